@@ -7,7 +7,7 @@ from pydantic import Field
 from lnlbench import Method
 from lnlbench.toolkit.dense import mlp
 from lnlbench.toolkit.smoothing import choose_epsilon
-from lnlbench.toolkit.warmup import sufficient_warmup
+from lnlbench.toolkit.warmup import choose_warmup
 
 
 class SmoothedLabelMethod(Method):
@@ -30,6 +30,5 @@ class SmoothedLabelMethod(Method):
 
     def setup(self) -> None:
         self.epsilon = choose_epsilon(self.settings.epsilon, self.num_classes)
-        default = sufficient_warmup(0.05, self.data.steps * self.protocol.epochs)
-        self.warmup = default if self.settings.warmup is None else self.settings.warmup
+        self.warmup = choose_warmup(self.settings.warmup, 0.05, self.data.steps * self.protocol.epochs)
         self.net = self.new_network(partial(mlp, expansion=self.settings.head_width))

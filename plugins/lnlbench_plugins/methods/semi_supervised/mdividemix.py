@@ -14,7 +14,7 @@ from lnlbench.toolkit.mixtures import low_posterior, min_max
 from lnlbench.toolkit.neighbours import neighbour_distance
 from lnlbench.toolkit.small_loss import smallest
 from lnlbench.toolkit.targets import sharpen
-from lnlbench.toolkit.warmup import sufficient_warmup
+from lnlbench.toolkit.warmup import choose_warmup
 
 
 def symmetric_cross_entropy(logits: Tensor, targets: Tensor, log_targets: Tensor) -> Tensor:
@@ -80,8 +80,7 @@ class ManifoldDivideMix(Method):
         width = self.net.width
         self.pretext_head = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, PROJECTION_WIDTH))
         self.kept, self.trust = self.data.table(fill=True, dtype=torch.bool), self.data.table(fill=1)
-        default = sufficient_warmup(20 / 300, self.data.steps * self.protocol.epochs)
-        self.warmup = default if self.settings.warmup is None else self.settings.warmup
+        self.warmup = choose_warmup(self.settings.warmup, 20 / 300, self.data.steps * self.protocol.epochs)
 
     def stages(self) -> Sequence[Stage]:
         return [Stage("pretraining", self.settings.pretraining), Stage()]
