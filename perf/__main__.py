@@ -4,8 +4,7 @@ import argparse
 
 import torch
 
-from lnlbench.engine.devices import has_native_bf16
-from lnlbench.runs.provenance import device_name
+from lnlbench.engine.hardware import device_name, has_fast_bf16
 from perf import tuned
 from perf.audit import audit, cleanlab
 from perf.commands import memory, startup
@@ -16,8 +15,7 @@ from perf.loops import dividemix, erm
 from perf.methods import methods
 from perf.views import views
 
-# Memory comes first: a child process inherits this one's peak.
-JOBS = memory, erm, dividemix, limit, views, division, startup, methods, leaderboard, audit, cleanlab
+JOBS = erm, dividemix, limit, views, division, startup, memory, methods, leaderboard, audit, cleanlab
 BENCHMARKS = {job.__name__: job for job in JOBS}
 
 
@@ -31,7 +29,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"no benchmark '{unknown[0]}'. Choose from {', '.join(BENCHMARKS)}.")
     device = torch.device("cuda" if tuned.ON_GPU else "cpu")
-    bf16 = "native" if has_native_bf16(device) else "no"
+    bf16 = "fast" if has_fast_bf16(device) else "no fast"
     print(f"{device_name(device)}, {torch.get_num_threads()} threads, {bf16} bf16, torch {torch.__version__}")
     for name in names:
         for row in BENCHMARKS[name]():

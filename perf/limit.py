@@ -9,7 +9,7 @@ from unittest.mock import patch
 import torch
 from torch import Tensor
 
-from lnlbench.engine.devices import has_native_bf16
+from lnlbench.engine.hardware import has_fast_bf16
 from lnlbench.engine.trainer import Trainer
 from perf import tuned
 from perf.timing import Row, seconds
@@ -37,7 +37,7 @@ class Limit:
         self.optimizer = torch.optim.SGD(self.backbone.parameters(), 1e-3, 0.9, weight_decay=5e-4, fused=True)
         device = self.executor.device
         self.images = torch.randn(4096, 32, 32, 3, device=device).permute(0, 3, 1, 2)
-        in_bf16 = precision == "auto" and has_native_bf16(device)
+        in_bf16 = precision == "auto" and has_fast_bf16(device)
         self.autocast = partial(torch.autocast, device.type, torch.bfloat16, in_bf16)
         self.calls: list[Call] = []
 

@@ -116,7 +116,7 @@ def test_doctor_reports_the_machine(acme, tmp_path):
     report = json.loads(say("doctor", "--json", "-o", f"{tmp_path}/not/yet", LNLBENCH_DATA_DIR=str(tmp_path)))
     assert not any("FAILED" in facts for facts in report.values())
     assert report["versions"]["torch"][0].isdigit()
-    assert "native bf16" in report["devices"]["cpu"]
+    assert "fast bf16" in report["devices"]["cpu"]
     assert report["data"]["cifar10"] == str(tmp_path / "uoft-cs/cifar10")
     assert "bundled" in report["data"]["digits"]
     assert "ZeroDivisionError" in report["plugins"]["method sly"]

@@ -38,11 +38,10 @@ def _versions() -> Facts:
 def _devices() -> Facts:
     import torch
 
-    from lnlbench.engine.devices import has_native_bf16
-    from lnlbench.runs.provenance import device_name
+    from lnlbench.engine.hardware import device_name, has_fast_bf16
 
     def describe(device: torch.device, size: str) -> str:
-        return f"{device_name(device)}, {size}, native bf16: {'yes' if has_native_bf16(device) else 'no'}"
+        return f"{device_name(device)}, {size}, fast bf16: {'yes' if has_fast_bf16(device) else 'no'}"
 
     yield "cpu", describe(torch.device("cpu"), f"threads: {torch.get_num_threads()}")
     if not torch.cuda.is_available():

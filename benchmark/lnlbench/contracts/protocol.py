@@ -40,7 +40,7 @@ class TrainSettings(BaseSettings):
         default="cifar10", description="The AutoAugment policy of the strong view."
     )
     precision: Literal["auto", "bf16", "fp32", "fp64"] = Field(
-        default="auto", description="Of the backbone; auto is bf16 where the hardware has it natively."
+        default="auto", description="Of the backbone; auto is bf16 where that is faster."
     )
     compile: bool = Field(default=False, description="Run the backbone through torch.compile.")
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="auto is a GPU if there is one.")

@@ -13,14 +13,8 @@ from torch import Tensor
 
 from lnlbench.contracts.protocol import TrainSettings
 from lnlbench.engine.allocator import keep_freed_memory
+from lnlbench.engine.hardware import has_fast_bf16
 from lnlbench.errors import LnlbenchError, UsageError
-
-
-def has_native_bf16(device: torch.device) -> bool:
-    """Emulated bf16 is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
 
 
 def uses_gpu(train: TrainSettings) -> bool:
@@ -54,7 +48,7 @@ class Devices:
             keep_freed_memory()
         self.rank: int = self.accelerator.process_index
         self.processes: int = self.accelerator.num_processes
-        automatic = "bf16" if has_native_bf16(self.device) else "fp32"
+        automatic = "bf16" if has_fast_bf16(self.device) else "fp32"
         self.precision = automatic if train.precision == "auto" else train.precision
 
     @property

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from lnlbench.contracts.method import Method
 from lnlbench.engine import state
-from lnlbench.engine.devices import has_native_bf16
+from lnlbench.engine.hardware import has_fast_bf16
 from lnlbench.views.viewer import Preprocessing
 
 
@@ -27,7 +27,7 @@ class LoneExecutor:
 
     def run(self, forward: Callable[[Tensor], Tensor], images: Tensor, whole: bool = False) -> Tensor:
         images, device = images.contiguous(memory_format=torch.channels_last), images.device
-        if not (self._bf16 and device.type in ("cpu", "cuda") and has_native_bf16(device)):
+        if not (self._bf16 and device.type in ("cpu", "cuda") and has_fast_bf16(device)):
             return forward(images)
         with torch.autocast(device.type, torch.bfloat16):
             return forward(images).to(images.dtype)

@@ -22,7 +22,7 @@ from lnlbench.results.folder import FORMAT, RunFolder
 from lnlbench.runs import provenance
 from lnlbench.runs.checkpoints import Checkpoints
 from lnlbench.runs.lock import holding
-from lnlbench.runs.memory import explaining_exhaustion
+from lnlbench.runs.memory import explaining_exhaustion, peak_memory_mb
 from lnlbench.runs.observer import Observer
 
 
@@ -137,7 +137,7 @@ class _Run:
                 "epochs": len(record.history),
                 "images_per_second": record.backbone_images / seconds,
                 "backbone_images": record.backbone_images,
-                "peak_memory_mb": provenance.peak_memory_mb(trainer.method.device),
+                "peak_memory_mb": peak_memory_mb(trainer.method.device),
             },
         }
         model = {

@@ -1,12 +1,29 @@
-"""What to do about a run that does not fit in memory."""
+"""The memory that a run takes, and what to do if it does not fit."""
 
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 
 from lnlbench.config.experiment import Experiment
 from lnlbench.errors import LnlbenchError
+
+
+def peak_memory_mb(device: torch.device) -> float | None:
+    """Of the GPU if there is one, and otherwise of this process."""
+    if device.type == "cuda":
+        return round(torch.cuda.max_memory_allocated(device) / 2**20, 1)
+    if sys.platform == "win32":
+        return None
+    # On Linux getrusage starts from the peak of the process that launched this one.
+    if sys.platform == "linux" and (own := re.search(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())):
+        return round(int(own[1]) / 2**10, 1)
+    import resource
+
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), 1)
 
 
 def advice(experiment: Experiment) -> str:

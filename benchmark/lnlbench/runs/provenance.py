@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 import platform
-import sys
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +12,7 @@ import torch
 
 from lnlbench.config.experiment import Experiment
 from lnlbench.engine.devices import Devices
+from lnlbench.engine.hardware import device_name
 from lnlbench.errors import LnlbenchError
 
 LIBRARIES = ("lnlbench", "torch", "torchvision", "timm", "accelerate", "datasets", "scikit-learn", "numpy")
@@ -29,16 +29,6 @@ def source_hash(kind: type) -> str:
     return digest.hexdigest()[:16]
 
 
-def device_name(device: torch.device) -> str:
-    if device.type == "cuda":
-        return torch.cuda.get_device_name(device)
-    with suppress(OSError):
-        for line in Path("/proc/cpuinfo").read_text().splitlines():
-            if line.startswith("model name"):
-                return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
-
-
 def environment(experiment: Experiment, devices: Devices) -> dict[str, Any]:
     plugin = experiment.method.plugin
     return {
@@ -50,17 +40,6 @@ def environment(experiment: Experiment, devices: Devices) -> dict[str, Any]:
         "precision": devices.precision,
         "processes": devices.processes,
     }
-
-
-def peak_memory_mb(device: torch.device) -> float | None:
-    """Of the GPU if there is one, and otherwise of this process."""
-    if device.type == "cuda":
-        return round(torch.cuda.max_memory_allocated(device) / 2**20, 1)
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), 1)
 
 
 def origin(experiment: Experiment, fingerprint: str) -> dict[str, str]:
