@@ -1,5 +1,6 @@
 import numpy as np
 
+from lnlbench.toolkit import parts
 from lnlbench.toolkit.parts import part_matrices, part_weights
 from tests.support import assert_near
 
@@ -30,3 +31,11 @@ def test_part_matrices_match_the_official_code():
     assert_near(
         found[1], [(0.634673, 0.271483, 0.093844), (0.343071, 0.379137, 0.277792), (0.214889, 0.303352, 0.481759)]
     )
+
+
+def test_a_class_is_fitted_alike_whichever_others_share_its_block(monkeypatch):
+    rng = np.random.default_rng(0)
+    problem = rng.dirichlet([1] * 3, (5, 3)), rng.dirichlet([1] * 5, (5, 3)), rng.normal(0, 0.1, (3, 5, 5))
+    together = part_matrices(*problem, 0.04, passes=100)
+    monkeypatch.setattr(parts, "CACHED_VALUES", 1)
+    assert_near(part_matrices(*problem, 0.04, passes=100), together)

@@ -3,6 +3,7 @@
 import numpy as np
 
 ADAM_RATE, ADAM_BETAS, ADAM_EPSILON = 1e-3, (0.9, 0.999), 1e-8
+CACHED_VALUES = 2**15  # of one array; a fit's five then stay in a core's cache
 
 
 def _as_distributions(rows: np.ndarray) -> np.ndarray:
@@ -32,22 +33,42 @@ def part_matrices(
     `weights` is (C, anchors, parts), `posteriors` (C, anchors, C), and `start` has the shape of the result. Adam takes
     a step per anchor. Each class stops once the mean squared errors of a pass add up to less than `tolerance`.
     """
-    rows = start.swapaxes(0, 1).copy()
+    rows, size = start.swapaxes(0, 1), max(1, CACHED_VALUES // start[:, 0].size)
+    blocks = (slice(first, first + size) for first in range(0, len(rows), size))
+    fitted = [_fit_rows(weights[block], posteriors[block], rows[block], tolerance, passes) for block in blocks]
+    return _as_distributions(np.concatenate(fitted)).swapaxes(0, 1).copy()
+
+
+def _fit_rows(
+    weights: np.ndarray, posteriors: np.ndarray, start: np.ndarray, tolerance: float, passes: int
+) -> np.ndarray:
+    """Some classes' rows of the matrices, (classes, parts, C). A class that has stopped costs nothing more."""
+    fitted, rows, unfinished = start.copy(), start.copy(), np.arange(len(start))
     mean, square = np.zeros_like(rows), np.zeros_like(rows)
-    (classes, anchors, _), (first, second) = weights.shape, ADAM_BETAS
-    is_open = np.ones((classes, 1, 1), bool)
+    anchors, classes = posteriors.shape[1:]
     for number in range(passes):
-        errors = np.zeros((classes, 1, 1))
+        errors = np.zeros(len(rows))
         for anchor in range(anchors):
-            rows, mixture = _as_distributions(rows), weights[:, anchor, :, None]
-            residual = mixture.swapaxes(1, 2) @ rows - posteriors[:, anchor, None]
-            errors += (residual**2).sum(2, keepdims=True) / classes
-            gradient, step = mixture * residual * (2 / classes), number * anchors + anchor + 1
-            mean += (1 - first) * (gradient - mean)
-            square += (1 - second) * (gradient**2 - square)
-            rate = is_open * (ADAM_RATE / (1 - first**step))
-            rows -= rate * mean / (np.sqrt(square / (1 - second**step)) + ADAM_EPSILON)
-        is_open &= errors >= tolerance
-        if not is_open.any():
+            rows, mixture = _as_distributions(rows), weights[:, anchor, None]
+            residual = mixture @ rows - posteriors[:, anchor, None]
+            errors += (residual**2).sum((1, 2)) / classes
+            gradient = (mixture * (2 / classes)).swapaxes(1, 2) * residual
+            rows -= _adam_step(gradient, mean, square, number * anchors + anchor + 1)
+        fitted[unfinished] = rows
+        if not (going := errors >= tolerance).any():
             break
-    return _as_distributions(rows).swapaxes(0, 1).copy()
+        unfinished, rows, mean, square, weights, posteriors = (
+            array[going] for array in (unfinished, rows, mean, square, weights, posteriors)
+        )
+    return fitted
+
+
+def _adam_step(gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, step: int) -> np.ndarray:
+    """Updates the two moments in place. They are plain decayed sums, so that their scales apply to single numbers."""
+    first, second = ADAM_BETAS
+    mean *= first
+    mean += gradient
+    square *= second
+    square += gradient**2
+    mean_scale, root_scale = (1 - first) / (1 - first**step), np.sqrt((1 - second) / (1 - second**step))
+    return mean / (np.sqrt(square) + ADAM_EPSILON / root_scale) * (ADAM_RATE * mean_scale / root_scale)

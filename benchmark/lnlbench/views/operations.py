@@ -13,9 +13,14 @@ def _per_image(values: Tensor) -> Tensor:
     return values.view(-1, 1, 1, 1)
 
 
+def _to_bytes(levels: Tensor) -> Tensor:
+    """Through int16, since a CPU converts floats to bytes one at a time."""
+    return levels.clamp_(0, 255).short().byte()
+
+
 def _blend(images: Tensor, base: Tensor | float, magnitude: Tensor) -> Tensor:
     factor = _per_image(1 + magnitude)
-    return (images * factor + base * (1 - factor)).clamp_(0, 255).to(torch.uint8)
+    return _to_bytes((images * factor).add_(base * (1 - factor)))
 
 
 def _grey(images: Tensor) -> Tensor:
@@ -52,7 +57,7 @@ def posterize(images: Tensor, bits: Tensor) -> Tensor:
 
 
 def solarize(images: Tensor, threshold: Tensor) -> Tensor:
-    return torch.where(images >= _per_image(255 * threshold), ~images, images)
+    return images ^ (images >= _per_image(255 * threshold)).view(torch.uint8).neg_()  # faster than `where`
 
 
 def invert(images: Tensor, _: Tensor) -> Tensor:
@@ -62,8 +67,9 @@ def invert(images: Tensor, _: Tensor) -> Tensor:
 def autocontrast(images: Tensor, _: Tensor) -> Tensor:
     planes = images.permute(0, 3, 1, 2).contiguous().float()
     low, high = planes.amin((2, 3), keepdim=True), planes.amax((2, 3), keepdim=True)
-    stretched = ((planes - low) / ((high - low).clamp(min=1) * (1 / 255))).clamp_(0, 255)
-    return torch.where(high > low, stretched, planes).to(torch.uint8).permute(0, 2, 3, 1)
+    varies = high > low
+    stretched = planes.sub_(low * varies).div_(torch.where(varies, (high - low) * (1 / 255), 1))
+    return _to_bytes(stretched).permute(0, 2, 3, 1)
 
 
 def equalize(images: Tensor, _: Tensor) -> Tensor:
@@ -74,8 +80,8 @@ def equalize(images: Tensor, _: Tensor) -> Tensor:
     step = (height * width - histogram.gather(1, planes.amax(1, keepdim=True).long())) // 255
     darker = histogram.cumsum(1) - histogram
     # In float32, since integer division is slow; exact, since the counts are below 2 ** 24.
-    table = ((darker + step // 2).float() / step.clamp(min=1)).clamp_(max=255)
-    table = torch.where(step > 0, table, torch.arange(256, device=images.device)).to(torch.uint8)
+    table = (darker + step // 2).float() / step.clamp(min=1)
+    table = _to_bytes(torch.where(step > 0, table, torch.arange(256, device=images.device)))
     return table.gather(1, values).view(count, channels, height, width).permute(0, 2, 3, 1)
 
 
