@@ -23,3 +23,14 @@ def runs(tmp_path_factory):
     ]
     history = [{"epoch": e, "accuracy": 40 + e % 3, "clean": {"precision": 0.9, "recall": 0.8}} for e in range(1, 6)]
     return write(tmp_path_factory.mktemp("runs"), reports, history)
+
+
+@pytest.fixture(scope="module")
+def mixed_runs(tmp_path_factory):
+    """From three machines."""
+    cost = {"seconds": 5, "backbone_images": 1000}
+    reports = [
+        report(method, accuracy, seed, environment={"device_name": name}, cost=cost)
+        for method, accuracy, seed, name in [("inlc", 70, 0, "H100"), ("erm", 50, 0, "Xeon"), ("erm", 51, 1, "EPYC")]
+    ]
+    return write(tmp_path_factory.mktemp("runs"), reports)

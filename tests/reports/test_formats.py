@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from lnlbench.reports.markdown import escape
-from tests.results.records import HOSTILE, leaderboard
+from tests.results.records import HOSTILE, leaderboard, report, write
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -48,6 +48,11 @@ def test_csv_has_a_line_for_each_row_and_no_formula(runs, capsys):
     assert (first.dataset, first.seeds, first.mean_rank) == ("digits", 3, 1)
 
 
+def test_csv_names_each_rows_own_hardware(mixed_runs, capsys):
+    table = pd.read_csv(io.StringIO(leaderboard(capsys, mixed_runs, "--format", "csv").out))
+    assert dict(zip(table.method, table.hardware, strict=True)) == {"inlc": "H100", "erm": "EPYC; Xeon"}
+
+
 def test_the_terminal_shows_the_interval_and_the_cost(runs, capsys):
     printed = leaderboard(capsys, runs, "noise.rate=0.2", "--baseline", "erm").out
     assert re.search(r"inlc +69.33 ± 1.53 +3 +\+20.33 \[\+18.90, \+21.77\] +90.0 +71.3 +28.7 +6 s", printed)
@@ -59,11 +64,24 @@ def test_latex_sets_the_best_in_bold(runs, capsys):
     assert printed.count(r"\end{table}") == 1
 
 
-@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and poppler")
+def compiled(folder):
+    """The text of a paper that inputs board.tex."""
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("needs pdflatex and poppler")
+    paper = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{board}\end{document}"
+    (folder / "paper.tex").write_text(paper)
+    subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper"], cwd=folder, check=True)
+    return subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=folder, text=True)
+
+
 def test_latex_compiles_and_names_stay_text(runs, tmp_path, capsys):
     leaderboard(capsys, runs, "--baseline", HOSTILE, "--output", tmp_path / "board.tex")
-    paper = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{board}\end{document}"
-    (tmp_path / "paper.tex").write_text(paper)
-    subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True)
-    text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, text=True)
+    text = compiled(tmp_path)
     assert all(part in text for part in ("=[x](y) <b>|*", "&%$#{}", r"\end{table}--", "</script>"))
+
+
+def test_a_long_latex_table_fits_its_page(tmp_path, capsys):
+    write(tmp_path, [report(f"method{number}", 90 - number) for number in range(60)])
+    leaderboard(capsys, tmp_path, "--output", tmp_path / "board.tex")
+    assert "method59" in compiled(tmp_path)
+    assert not re.search("too large|Overfull", (tmp_path / "paper.log").read_text())

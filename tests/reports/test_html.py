@@ -48,3 +48,11 @@ def test_a_long_table_and_failed_runs_fit_a_dark_phone(tmp_path, capsys):
         expect(page.locator("#ranking td.name")).to_have_count(20)
         expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 26)")
         assert not scrolls_sideways(page)
+
+
+def test_cost_is_drawn_in_images_when_times_do_not_compare(mixed_runs, tmp_path, capsys):
+    leaderboard(capsys, mixed_runs, "--output", tmp_path / "board.html")
+    with opened(tmp_path / "board.html") as page:
+        expect(page.locator("#cost select")).to_have_value("backbone_images")
+        page.locator("#ranking").get_by_role("button", name="inlc", exact=True).click()
+        expect(page.locator("#ranking .details")).to_contain_text("H100")

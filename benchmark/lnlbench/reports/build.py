@@ -77,7 +77,7 @@ class _Judge:
             backbone=config["backbone"]["name"],
             epochs=config["train"]["epochs"],
             caveats=list(caveats(reports)),
-            hardware=sorted(set(filter(None, map(hardware, reports)))),
+            hardware=hardware(reports),
             rows=self._entries(rows),
         )
 
@@ -110,6 +110,7 @@ class _Judge:
             failed=len(row.reports) - len(row.finished),
             seconds=row.mean("cost.seconds"),
             backbone_images=row.mean("cost.backbone_images"),
+            hardware=hardware(row.reports.values()),
             means=means,
             from_leader=from_leader,
             tied_with_leader=from_leader.includes_zero if from_leader else None,

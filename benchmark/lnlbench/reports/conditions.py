@@ -1,13 +1,17 @@
 """The circumstances in which a board's runs were made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lnlbench.reports.numbers import counted
 from lnlbench.reports.protocols import installed_protocol
 from lnlbench.results.folder import Report, at
 
 
-def hardware(report: Report) -> str | None:
+def hardware(reports: Iterable[Report]) -> list[str]:
+    return sorted(set(filter(None, map(_machine, reports))))
+
+
+def _machine(report: Report) -> str | None:
     name, precision, threads, processes = (
         at(report, f"environment.{key}") for key in ("device_name", "precision", "threads", "processes")
     )

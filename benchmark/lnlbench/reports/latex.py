@@ -25,9 +25,10 @@ _TABLE = r"""\begin{table}[htbp]
 %(rows)s
 \bottomrule
 \end{tabular}}}
-\usebox0\par\smallskip
+\sbox2{\parbox[b]{\linewidth}{\centering\usebox0\par\smallskip
 \parbox{\ifdim\wd0<.6\linewidth .6\linewidth\else\wd0\fi}{\scriptsize\raggedright
-%(notes)s}
+%(notes)s}}}
+\resizebox*{!}{\ifdim\totalheight>.88\textheight .88\textheight\else\totalheight\fi}{\usebox2}
 \end{table}
 """
 

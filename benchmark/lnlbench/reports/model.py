@@ -32,6 +32,7 @@ class Entry:
     failed: int
     seconds: float | None
     backbone_images: float | None
+    hardware: list[str]
     means: dict[str, float]
     from_leader: Difference | None
     tied_with_leader: bool | None

@@ -48,6 +48,6 @@ def _line(board: Leaderboard, setting: Setting, row: Entry, mean_rank: float | N
         "published_note": figure and figure.note,
         "seconds": row.seconds,
         "backbone_images": row.backbone_images,
-        "hardware": "; ".join(setting.hardware),
+        "hardware": "; ".join(row.hardware),
         "command": row.command,
     }

@@ -36,6 +36,7 @@ const CHARTS = [
     title: `${capital(DATA.metric.label)} against cost`,
     about: "The dashed line joins the methods that no cheaper one beats. Images, unlike time, do not depend on the hardware.",
     options: { seconds: "time", backbone_images: "images" },
+    chosen: DATA.settings.some(({ hardware }) => hardware.length > 1) ? "backbone_images" : "seconds",
     points: (row, cost) => [[row[cost] || null, row.mean]],
     axes: (series, cost) => ({ x: COST_AXES[cost], y: METRIC_AXIS, guide: frontier(series) }),
   },

@@ -69,6 +69,7 @@ function details(row, width) {
     line("Settings", Object.entries(row.method_settings).map(setting)),
     line("Was given", row.privileged.map((need) => need.replace("_", " "))),
     line("Runs", row.seeds.map((seed, i) => `${fixed(row.values[i])} (seed ${seed})`)),
+    line("Measured on", row.hardware),
     line("Means", Object.entries(row.means).map(mean)),
     line("Published", Object.entries(row.published).map(quote)),
   );
