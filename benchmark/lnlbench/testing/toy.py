@@ -19,6 +19,7 @@ TOY_WORDS = {
     "train.batch_size": 16,
     "train.image_size": 8,
     "train.device": "cpu",
+    "train.precision": "fp32",  # so that a test's numbers do not depend on whether the CPU has bf16
 }
 
 

@@ -21,7 +21,7 @@ Outcome = dict[str, np.ndarray]
 """Arrays by names that a message can quote."""
 
 # Enough for a warm-up, a main part and a late phase each to get an epoch.
-KIT_WORDS = TOY_WORDS | {"train.epochs": 5, "train.precision": "fp32"}
+KIT_WORDS = TOY_WORDS | {"train.epochs": 5}
 IN_FLOAT64 = {"train.precision": "fp64"}
 ROUNDING = {np.dtype("float64"): 1e-8, np.dtype("float32"): 1e-6}
 
