@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from lnlbench.contracts.randomness import derive_seed
 from lnlbench.engine.collectives import SynchronisedBatchNorm, gather_rows
 from lnlbench.engine.devices import Devices
+from lnlbench.engine.hardware import has_amx
+from lnlbench.engine.narrow_maps import stack_narrow_maps
 
 
 class BackboneExecutor:
@@ -29,6 +31,8 @@ class BackboneExecutor:
         backbone = self._build().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if self._compiled:
             backbone.compile()
+        elif self._devices.precision == "bf16" and has_amx(self.device):
+            stack_narrow_maps(backbone)
         return backbone
 
     def run(self, forward: Callable[[Tensor], Tensor], images: Tensor, whole: bool) -> Tensor:

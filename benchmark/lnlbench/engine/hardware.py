@@ -17,10 +17,14 @@ def device_name(device: torch.device) -> str:
     return platform.processor() or platform.machine()
 
 
+def has_amx(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.cpu._is_amx_tile_supported()
+
+
 def has_fast_bf16(device: torch.device) -> bool:
     """Emulated bf16 is slower than float32. So is a recent Xeon's, where a hypervisor hides its AMX."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    if torch.cpu._is_amx_tile_supported():
+    if has_amx(device):
         return True
     return torch.cpu._is_avx512_bf16_supported() and "intel" not in device_name(device).lower()
