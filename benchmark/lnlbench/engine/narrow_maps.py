@@ -21,7 +21,7 @@ class StackingConv2d(nn.Conv2d):
         images = F.pad(input, (0, 0, 0, 0, 0, 0, 0, blanks)) if blanks else input
         stacks = images.unflatten(0, (-1, STACK)).movedim(1, -1).contiguous(memory_format=torch.channels_last_3d)
         geometry = (*self.stride, 1), (*self.padding, 0), (*self.dilation, 1)
-        stacks = F.conv3d(stacks, self.weight[..., None], self.bias, *geometry)  # type: ignore[arg-type]
+        stacks = F.conv3d(stacks, self.weight[..., None], self.bias, *geometry)
         maps = stacks.permute(0, 4, 2, 3, 1).contiguous().flatten(0, 1).movedim(-1, 1)
         return maps[: len(input)] if blanks else maps
 
