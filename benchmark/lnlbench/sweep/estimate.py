@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -17,6 +18,7 @@ from lnlbench.contracts.split import Split
 from lnlbench.data.decode import LARGEST_FOUND_SIDE
 from lnlbench.data.image_column import column
 from lnlbench.engine.devices import Devices
+from lnlbench.engine.executor import BackboneExecutor
 from lnlbench.errors import LnlbenchError
 from lnlbench.results.collect import collect
 from lnlbench.runs.memory import explaining_exhaustion
@@ -100,17 +102,19 @@ def _count_images(recipe: Recipe) -> int | None:
 
 
 def _images_per_second(experiment: Experiment, channels: int, side: int) -> float:
-    devices = Devices(experiment.train.model_copy(update={"device": "auto"}))
-    device = torch.device("cpu") if experiment.train.device == "cpu" else devices.device
+    available = "cpu" if experiment.train.device == "cpu" else "auto"
+    devices = Devices(experiment.train.model_copy(update={"device": available}))
+    device = devices.device
     batch = experiment.train.batch_size // experiment.train.processes
     batch = max(2, batch if device.type == "cuda" else min(batch, LARGEST_TIMED_CPU_BATCH))
-    backbone = create_backbone(experiment.backbone_name, False, channels, side, experiment.backbone.frozen).to(device)
+    build = partial(create_backbone, experiment.backbone_name, False, channels, side, experiment.backbone.frozen)
+    executor = BackboneExecutor(build, devices, compiled=False)
+    backbone = executor.new_backbone()
     images = torch.rand(batch, channels, side, side, device=device).contiguous(memory_format=torch.channels_last)
 
     def step() -> float:
         started = time.perf_counter()
-        with torch.autocast(device.type, torch.bfloat16, devices.precision == "bf16"):
-            loss = backbone(images).sum()
+        loss = executor.run(backbone, images, whole=True).sum()
         if loss.requires_grad:
             loss.backward()
         loss.item()  # waits for a GPU
