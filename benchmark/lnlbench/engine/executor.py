@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from lnlbench.contracts.randomness import derive_seed
 from lnlbench.engine.collectives import SynchronisedBatchNorm, gather_rows
 from lnlbench.engine.devices import Devices
-from lnlbench.engine.hardware import has_amx
+from lnlbench.engine.hardware import has_amx, has_only_avx2
 from lnlbench.engine.narrow_maps import stack_narrow_maps
+from lnlbench.engine.winograd import use_winograd
 
 
 class BackboneExecutor:
@@ -33,6 +34,8 @@ class BackboneExecutor:
             backbone.compile()
         elif self._devices.precision == "bf16" and has_amx(self.device):
             stack_narrow_maps(backbone)
+        elif self._devices.precision == "fp32" and has_only_avx2(self.device):
+            use_winograd(backbone)
         return backbone
 
     def run(self, forward: Callable[[Tensor], Tensor], images: Tensor, whole: bool) -> Tensor:

@@ -21,6 +21,10 @@ def has_amx(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_amx_tile_supported()
 
 
+def has_only_avx2(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX2"
+
+
 def has_fast_bf16(device: torch.device) -> bool:
     """Emulated bf16 is slower than float32. So is a recent Xeon's, where a hypervisor hides its AMX."""
     if device.type == "cuda":
