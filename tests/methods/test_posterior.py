@@ -37,6 +37,23 @@ def test_whitening_makes_the_spread_within_classes_round():
     assert_near(spread / spread[0, 0], torch.eye(3), 1e-3)
 
 
+def test_only_members_move_a_prototype():
+    features, targets, prototypes = drawn(0, 30, 40), torch.eye(2)[torch.arange(30) % 2], ClassMeans(40, 2)
+    members = targets * (torch.arange(30) < 2)[:, None]
+    prototypes.fit(lambda: [(features, targets)], 0.5, lambda: [(features, members)])
+    assert_near(prototypes(features[:2]).diagonal(), [1, 1], 1e-4)
+
+
+def test_a_class_that_has_left_the_targets_comes_back():
+    data = toy_vectors(toy_variant((120, 60, 20), 0))
+    found = trained(data, **{"method.prototypes": 1}).method
+    is_rare = found.data.labels == 2
+    found.targets[is_rare] = rows((0.999, 0, 0.001))
+    found.log_prior = torch.tensor([5.0, 4.0, -50.0])
+    found.update_targets()
+    assert (found.targets[is_rare].argmax(1) == 2).all()
+
+
 def test_the_scale_climbs_to_the_likeliest_for_the_labels():
     noise, cosines, log_prior = NoiseModel(4), drawn(0, 4000, 4) / 4, torch.zeros(4)
     chances = (6 * cosines).softmax(1) @ noise.transition

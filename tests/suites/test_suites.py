@@ -19,7 +19,7 @@ def experiments(words):
     return [run.experiment for run in plan(parse_words(words.split()), Path())]
 
 
-@pytest.mark.parametrize(("name", "count"), [("inlc-figure4", 17), ("board-cifar", 12)])
+@pytest.mark.parametrize(("name", "count"), [("inlc-figure4", 17), ("board-cifar", 13)])
 def test_a_suite_has_its_runs(name, count):
     assert len(experiments(f"suite={name}")) == count
 

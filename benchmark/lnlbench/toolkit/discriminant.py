@@ -31,8 +31,11 @@ class ClassMeans(nn.Module):
         self.register_buffer("lift", torch.tensor(2 * math.sqrt(width) * (width < FEW_FEATURES)))
         self.register_buffer("weight", torch.zeros(num_classes, width + 1))
 
-    def fit(self, blocks: Blocks, shrinkage: float) -> None:
-        """`shrinkage`, above 0 and up to 1, moves the covariance towards the identity."""
+    def fit(self, blocks: Blocks, shrinkage: float, members: Blocks | None = None) -> None:
+        """`shrinkage`, above 0 and up to 1, moves the covariance towards the identity.
+
+        `members` weighs the samples in the means alone. Its weights are then those to give to `left_out`.
+        """
         sizes, totals = self.weight.new_zeros(len(self.weight)), torch.zeros_like(self.weight[:, 1:])
         gram = self.weight.new_zeros(())
         for features, targets in blocks():
@@ -45,7 +48,8 @@ class ClassMeans(nn.Module):
             spread = (within / within.diagonal().mean().clamp(min=1e-3)).lerp(identity, shrinkage)
             root = torch.linalg.cholesky(spread)
             self.whitening = torch.linalg.solve_triangular(root, identity, upper=False).T.contiguous()
-        self.weight = sum((targets.T @ self._units(features) for features, targets in blocks()), 0 * self.weight)
+        sums = (weights.T @ self._units(features) for features, weights in (members or blocks)())
+        self.weight = sum(sums, 0 * self.weight)
 
     def forward(self, features: Tensor) -> Tensor:
         return self._spread_out(self._units(features) @ normalize(self.weight).T)

@@ -36,10 +36,10 @@ class BoardDigits(Suite):
 
 
 class BoardCifar(Suite):
-    """Seven methods on cifar10-lt and five on cifar10-idn, under protocols that a CPU can afford."""
+    """Eight methods on cifar10-lt and five on cifar10-idn, under protocols that a CPU can afford."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        for method in ("erm", "logit-adjust", "co-teaching", "dividemix", "jo-src", "cbs", "inlc"):
+        for method in ("erm", "logit-adjust", "co-teaching", "dividemix", "jo-src", "cbs", "inlc", "posterior"):
             yield {"method": method, "dataset": "cifar10-lt", "protocol": "small"}
         for method in ("erm", "gce", "co-teaching", "dividemix", "dmm"):
             yield {"method": method, "dataset": "cifar10-idn", "protocol": "quick"}

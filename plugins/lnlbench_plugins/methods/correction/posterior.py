@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from lnlbench import Batch, Between, Method, Pass, Progress, share
 from lnlbench.toolkit.averaging import MovingAverage
-from lnlbench.toolkit.discriminant import ClassMeans, transition_from, uniform_noise
+from lnlbench.toolkit.discriminant import Blocks, ClassMeans, transition_from, uniform_noise
 from lnlbench.toolkit.losses import at_label, cross_entropy
 from lnlbench.toolkit.mixing import draw_mix
 from lnlbench.toolkit.targets import one_hot
@@ -24,6 +24,14 @@ BLOCK = 2048
 def posterior(logits: Tensor, label_log_likelihoods: Tensor, sharpness: float) -> Tensor:
     """Bayes' rule for the true class, from what the sample suggests and what its label does."""
     return (sharpness * logits + label_log_likelihoods).softmax(1)
+
+
+def log_counts(targets: Tensor) -> Tensor:
+    return (targets.sum(0) + 1).log()
+
+
+def in_blocks(features: Tensor, weights: Tensor) -> Blocks:
+    return lambda: zip(features.split(BLOCK), weights.split(BLOCK), strict=True)
 
 
 class NoiseModel(nn.Module):
@@ -64,7 +72,7 @@ class NoiseModel(nn.Module):
 class Posterior(Method):
     """Learns each sample's posterior class, from a teacher, prototypes that leave it out, and the estimated noise."""
 
-    revision = 1
+    revision = 2
     paper = "lnlbench's own method, which has no paper. The manual's page docs/posterior.md describes it."
 
     def setup(self) -> None:
@@ -72,7 +80,7 @@ class Posterior(Method):
         self.teacher = MovingAverage(self.net)
         self.prototypes = ClassMeans(self.net.width, self.num_classes)
         self.targets = one_hot(self.data.labels, self.num_classes)
-        self.log_prior = (self.targets.sum(0) + 1).log()
+        self.log_prior = log_counts(self.targets)
         self.noise = NoiseModel(self.num_classes)
         self.strangeness = self.data.table()
         is_slow_to_memorise = self.data.is_vectors and len(self.data) >= MANY_VECTORS
@@ -105,22 +113,24 @@ class Posterior(Method):
     def update_targets(self) -> Tensor:
         """One round of expectation and maximisation. Returns each sample's cosine to its nearest class."""
         settings, (logits, features) = self.settings, self.data.infer(self.teacher.net)
-        self.prototypes.fit(
-            lambda: zip(features.split(BLOCK), self.targets.split(BLOCK), strict=True), settings.shrinkage
-        )
+        # Prototypes and prior are tied to the labels. If they follow the targets alone, a rare class can be taken over
+        # by other images, or shrink with each round until nothing is left of it.
+        given = one_hot(self.data.labels, self.num_classes)
+        members, log_prior = self.targets * given, log_counts(given)
+        self.prototypes.fit(in_blocks(features, self.targets), settings.shrinkage, in_blocks(features, members))
         sharpness = 1 + (settings.sharpness - 1) * self.now.fraction
         joint, slopes, nearness = torch.zeros_like(self.noise.transition), logits.new_zeros(3), self.data.table()
         for rows in (slice(start, start + BLOCK) for start in range(0, len(features), BLOCK)):
-            labels, cosines = self.data.labels[rows], self.prototypes.left_out(features[rows], self.targets[rows])
-            of_label = self.noise.log_likelihoods(labels)
-            self.targets[rows] = posterior(self.belief(logits[rows], cosines) + self.log_prior, of_label, sharpness)
+            cosines = self.prototypes.left_out(features[rows], members[rows])
+            of_label = self.noise.log_likelihoods(self.data.labels[rows])
+            self.targets[rows] = posterior(self.belief(logits[rows], cosines) + log_prior, of_label, sharpness)
             # The teacher has learnt the labels and would find too many right, so the noise is estimated without it.
-            unseen = posterior(self.noise.scale * cosines + self.log_prior, of_label, settings.sharpness)
-            joint += unseen.T @ one_hot(labels, self.num_classes)
-            slopes += self.noise.slopes(cosines, self.log_prior, of_label)
+            unseen = posterior(self.noise.scale * cosines + log_prior, of_label, settings.sharpness)
+            joint += unseen.T @ given[rows]
+            slopes += self.noise.slopes(cosines, log_prior, of_label)
             nearness[rows] = cosines.amax(1)
         self.noise.fit(joint, slopes, settings.doubt)
-        self.log_prior = (self.targets.sum(0) + 1).log()
+        self.log_prior = log_counts(self.targets)
         return nearness
 
     def noise_estimates(self) -> dict[str, Tensor]:
@@ -152,7 +162,7 @@ class Posterior(Method):
     departures = (
         "It joins known ideas: EM with a transition matrix (Dawid and Skene), a mean teacher (Tarvainen and Valpola), "
         "logit adjustment (Menon et al.), mixup (Zhang et al.), and a Gaussian classifier on features (Lee et al.).",
-        "Its defaults were chosen on validation images of CIFAR, encoded by DINOv2.",
+        "Its defaults were chosen on validation images: the digits, and CIFAR as pixels and encoded by DINOv2.",
         "It predicts as if all classes were equally common.",
         f"From {MANY_VECTORS:,} feature vectors up it learns from the weak view, which already drops many values.",
     )
