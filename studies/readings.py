@@ -69,7 +69,7 @@ class Departures(Suite):
     """Jo-SRC with and without its rescaled threshold, and CAL and peer loss at the protocol's rate and their own."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        for data in (LONG_TAIL, INSTANCE_NOISE):
-            yield from runs_of(data, "jo-src", "method.rescale=false")
+        yield from runs_of(LONG_TAIL, "jo-src", "method.rescale=true")
+        yield from runs_of(INSTANCE_NOISE, "jo-src", "method.rescale=false")
         for method in ("erm", "cal", "peer-loss"):
             yield from runs_of(INSTANCE_NOISE, method, "train.lr=0.1")

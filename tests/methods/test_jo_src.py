@@ -48,6 +48,12 @@ def test_thresholds_follow_the_number_of_classes(classes, expected):
     assert_near([move_to(jo_src, epoch, 200).threshold() for epoch in (0, 10, 200)], expected, 1e-3)
 
 
+@pytest.mark.parametrize(("largest", "words", "tau"), [(9, {}, 0.881), (10, {}, 0.75), (10, {"rescale": True}, 0.881)])
+def test_a_long_tail_keeps_the_published_thresholds(largest, words, tau):
+    jo_src = method("jo-src", toy_variant([largest] + [2] * 9, 0), warmup=0.05, **words)
+    assert_near(move_to(jo_src, 10, 200).threshold(), tau, 1e-3)
+
+
 def test_smoothing_that_hides_the_label_is_refused():
     with pytest.raises(UsageError, match=r"below 0\.5"):
         method("jo-src", toy_variant([8, 8]), epsilon=0.6)

@@ -16,12 +16,14 @@ from lnlbench_plugins.methods.open_set.smoothed import SmoothedLabelMethod
 PAPER_CLASSES = 100
 PAPER_STEPS_PER_EPOCH = 391
 FLATTENING = 10
+LONG_TAIL = 5
+"""The commonest label over the rarest. Noise alone takes balanced classes to about 4."""
 
 
 class JoSrc(SmoothedLabelMethod):
     """Jo-SRC: keeps labels close to the prediction; two views' agreement tells mislabelled from open-set images."""
 
-    revision = 1
+    revision = 2
     paper = "Yao et al., Jo-SRC: A Contrastive Approach for Combating Noisy Labels, CVPR 2021."
 
     def setup(self) -> None:
@@ -29,6 +31,8 @@ class JoSrc(SmoothedLabelMethod):
         self.teacher = MovingAverage(self.net, buffers=False)
         scaled = 0.99 ** (PAPER_STEPS_PER_EPOCH / self.data.steps)
         self.momentum = self.given_or("momentum", scaled)
+        counts = self.data.class_counts.clamp(min=1)
+        self.rescale = self.given_or("rescale", bool(counts.max() < LONG_TAIL * counts.min()))
         self.scales = (
             [0, *landmarks(PAPER_CLASSES, USUAL_EPSILON), 1],
             [0, *landmarks(self.num_classes, self.epsilon), 1],
@@ -42,7 +46,7 @@ class JoSrc(SmoothedLabelMethod):
         settings, now = self.settings, self.now
         corners = [0, now.epochs_in(self.warmup), now.epochs]
         tau = np.interp(now.epoch, corners, [0, settings.tau_clean, settings.tau_final])
-        return float(np.interp(tau, *self.scales) if settings.rescale else tau)
+        return float(np.interp(tau, *self.scales) if self.rescale else tau)
 
     def loss(self, batch: Batch) -> Loss:
         views, targets = (batch.weak, batch.draw("weak")), smooth(batch.one_hot, self.epsilon)
@@ -67,7 +71,7 @@ class JoSrc(SmoothedLabelMethod):
     class Settings(SmoothedLabelMethod.Settings):
         tau_clean: float = share(0.75, "Clean threshold at the end of warm-up.")
         tau_final: float = share(0.95, "Clean threshold at the end of the run.")
-        rescale: bool = Field(True, description="Carry both over from 100 classes; false takes them as they stand.")
+        rescale: bool | None = Field(None, description="Carry both over from 100 classes; none does, but for a tail.")
         alpha: float = share(0.5, "The consistency term's share of the loss.")
         momentum: float | None = share(None, "The teacher's; none scales 0.99 to the epoch.", one=False)
 
@@ -79,7 +83,8 @@ class JoSrc(SmoothedLabelMethod):
     departures = (
         *SmoothedLabelMethod.shared_departures,
         "The published thresholds suit 100 classes; at ten they would pass confidently wrong predictions. They keep "
-        "their place among the scores of a wrong, a uniform and a perfect prediction: 0.88 to 0.98 at ten classes.",
+        "their place among the scores of a wrong, a uniform and a perfect prediction: 0.88 to 0.98 at ten classes. "
+        f"That drops rare classes, so they stay as published if one label is {LONG_TAIL} times as common as another.",
         "The teacher remembers a quarter of an epoch, as the published momentum of 0.99 does on CIFAR.",
         "A warm-up batch in which no sample passes has a loss of 0, where the original's is NaN.",
     )
