@@ -8,6 +8,7 @@ import pytest
 from lnlbench.config.words import parse_words
 from lnlbench.runs import team
 from lnlbench.runs.execute import execute
+from lnlbench.sweep.estimate import estimate
 from lnlbench.sweep.launcher import Watcher
 from lnlbench.sweep.local import Local
 from lnlbench.sweep.plan import plan
@@ -113,6 +114,19 @@ def test_a_dry_run_estimates_from_a_finished_seed_or_the_backbone_and_writes_not
     assert "about 60 min in all, or 30 min with 2 at a time" in command(capsys, *words, "method=erm")[1]
     assert "Estimated time: over " in command(capsys, *words, "method=inlc", "--force")[1]
     assert set(tmp_path.rglob("*")) == files
+
+
+@pytest.mark.parametrize("verb", ["sweep", "tune"])
+def test_a_dry_run_on_the_probe_track_needs_no_encoder(verb, tmp_path, capsys):
+    words = "method=erm", "dataset=digits-lt", "protocol=probe", "train.image_size=112", "--output", tmp_path
+    status, printed, *_ = command(capsys, verb, *words, "--dry-run")
+    assert (status, "over " in printed) == (0, True)
+
+
+def test_an_estimate_counts_only_the_subset(tmp_path, monkeypatch):
+    monkeypatch.setattr("lnlbench.sweep.estimate._images_per_second", lambda *_: 10)
+    runs = plan({"method": "erm", "dataset": "digits", "subset.train": 200, "train.epochs": 3}, tmp_path)
+    assert [guess.seconds for guess in estimate(runs, tmp_path).values()] == [60]
 
 
 def test_gpus_are_shared_out_evenly_and_never_overfilled(tmp_path, monkeypatch):

@@ -25,6 +25,7 @@ from lnlbench.runs.memory import explaining_exhaustion
 from lnlbench.sweep.plan import Run
 
 ASSUMED_IMAGES = 50_000
+ASSUMED_FEATURES = 384
 SECONDS_OF_TIMING = 0.3
 LARGEST_TIMED_CPU_BATCH = 32
 
@@ -59,18 +60,25 @@ class _PlainTraining:
         self._speeds: dict[tuple[object, ...], float] = {}
 
     def estimate(self, experiment: Experiment) -> Estimate:
-        recipe, train, source = experiment.recipe, experiment.train, experiment.recipe.dataset.kind
-        if (data := repr([recipe.dataset, recipe.imbalance])) not in self._sizes:
+        recipe, train = experiment.recipe, experiment.train
+        if (data := repr([recipe.dataset, recipe.subset.train, recipe.imbalance])) not in self._sizes:
             self._sizes[data] = _count_images(recipe)
-        side, channels = source.image_size or LARGEST_FOUND_SIDE, source.channels or 3
-        if experiment.backbone.pretrained:
-            side, channels = pretrained_input(experiment.backbone_name)[0], 3
-        side, frozen = train.image_size or side, experiment.backbone.frozen
+        (channels, side), frozen = _input_of(experiment), experiment.backbone.frozen
         if (work := (experiment.backbone_name, channels, side, train.precision, frozen)) not in self._speeds:
             with explaining_exhaustion(experiment):
                 self._speeds[work] = _images_per_second(experiment, channels, side)
         images = (self._sizes[data] or ASSUMED_IMAGES) * train.epochs
         return Estimate(images / self._speeds[work] / train.processes, assumes_size=self._sizes[data] is None)
+
+
+def _input_of(experiment: Experiment) -> tuple[int, int]:
+    """The channels and the side of what the backbone takes."""
+    source, side = experiment.recipe.dataset.kind, experiment.train.image_size
+    if experiment.is_probe:
+        return ASSUMED_FEATURES, 1
+    if experiment.backbone.pretrained:
+        return 3, side or pretrained_input(experiment.backbone_name)[0]
+    return source.channels or 3, side or source.image_size or LARGEST_FOUND_SIDE
 
 
 @contextmanager
@@ -93,12 +101,13 @@ def _count_images(recipe: Recipe) -> int | None:
             train = recipe.dataset.kind(recipe.dataset.settings).load()["train"]
     except (LnlbenchError, OSError):
         return None
+    kept = min(recipe.subset.train or len(train), len(train))
     if not recipe.imbalance:
-        return len(train)
+        return kept
     labels = column(train, "label")
     blank, names = np.zeros((len(labels), 1, 1, 1), np.uint8), tuple(train.features["label"].names)
     split = Split(blank, labels, labels, np.arange(len(labels)), names)
-    return len(recipe.imbalance.kind(recipe.imbalance.settings, 0).apply(split))
+    return len(recipe.imbalance.kind(recipe.imbalance.settings, 0).apply(split)) * kept // len(train)
 
 
 def _images_per_second(experiment: Experiment, channels: int, side: int) -> float:
@@ -106,7 +115,7 @@ def _images_per_second(experiment: Experiment, channels: int, side: int) -> floa
     devices = Devices(experiment.train.model_copy(update={"device": available}))
     device = devices.device
     batch = experiment.train.batch_size // experiment.train.processes
-    batch = max(2, batch if device.type == "cuda" else min(batch, LARGEST_TIMED_CPU_BATCH))
+    batch = max(2, batch if device.type == "cuda" or experiment.is_probe else min(batch, LARGEST_TIMED_CPU_BATCH))
     name = experiment.backbone.source or experiment.backbone_name
     build = partial(create_backbone, name, False, channels, side, experiment.backbone.frozen)
     executor = BackboneExecutor(build, devices, compiled=False)
