@@ -4,9 +4,9 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from lnlbench.testing.toy import toy_variant
+from lnlbench.testing.toy import toy_trainer, toy_variant
 from tests.methods.references import TWELVE_LABELS, gradient_digest, random_logits
-from tests.methods.stand_ins import batch_of, echoing
+from tests.methods.stand_ins import Echo, batch_of, echoing
 from tests.support import assert_near, method
 
 
@@ -30,11 +30,29 @@ def test_the_unscaled_loss_and_its_gradient_match_the_official_code(name, settin
 
 @pytest.mark.parametrize("classes", [2, 10, 100])
 @pytest.mark.parametrize("name", ["sce", "nce-rce", "jal"])
-def test_the_first_gradient_is_that_of_cross_entropy(name, classes):
+def test_under_adam_the_first_gradient_is_that_of_cross_entropy(name, classes):
     logits, batch = torch.zeros(2, classes, requires_grad=True), batch_of(None, [0, 1])
     batch.weak = logits
-    loss = sum(echoing(name, [2] * classes).loss(batch).values())
+    built = toy_trainer({"method": name, "train.optimizer": "adam"}, toy_variant([2] * classes)).method
+    built.net = Echo()
+    loss = sum(built.loss(batch).values())
     assert_near(*(torch.autograd.grad(total, logits)[0] for total in (loss, cross_entropy(logits, batch.label))))
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "rate", "batch_size", "scale"),
+    [
+        ("nce-rce", 10, 0.01, 128, 1),
+        ("jal", 100, 0.1, 128, 1),
+        ("nce-rce", 10, 0.05, 32, 0.05),
+        ("jal", 10, 0.04, 128, 0.25),
+        ("nce-rce", 10, 0.001, 128, 1.036846),
+        ("sce", 10, 0.05, 32, 0.979399),
+    ],
+)
+def test_bounded_losses_take_no_larger_steps_than_their_authors(name, classes, rate, batch_size, scale):
+    words = {"method": name, "train.optimizer": "sgd", "train.lr": rate, "train.batch_size": batch_size}
+    assert_near(toy_trainer(words, toy_variant([2] * classes)).method.scale, scale)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -12,10 +12,11 @@ from lnlbench_plugins.methods.robust_loss.two_terms import CLIP_NORM, TwoTerms, 
 class Jal(TwoTerms):
     """Joint asymmetric loss: normalised cross-entropy, plus the squared error to a label that is magnified."""
 
-    revision = 1
+    revision = 2
     paper = "Wang, Liu, Zhou, Hu, Zhai, Jiang and Ji, Joint Asymmetric Loss for Learning with Noisy Labels, ICCV 2025."
 
     published = ((1, 1), (5, 1))
+    highest_rates = (0.01, 0.1)
 
     def setup(self) -> None:
         self.a = self.given_or("a", 30.0 if self.num_classes <= 30 else 20.0)
@@ -54,6 +55,7 @@ class Jal(TwoTerms):
         "It follows the official code; the paper was not read. The default is JAL-CE, and gamma=0.5 is JAL-FL.",
         "As in the code, the focal factor passes no gradient.",
         *TwoTerms.shared_departures,
+        TwoTerms.limited_steps,
         "Weight decay is the protocol's, as for every method. On CIFAR the code has an L1 penalty in its place: "
         "l1=5e-5 for ten classes and l1=5e-6 for a hundred.",
     )
