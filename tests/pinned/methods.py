@@ -15,6 +15,9 @@ MANY_CLASSES = toy_variant([2] * 24 + [1] * 8)
 """Several methods take other defaults above 30 classes."""
 TIED_ON_MANY_CLASSES = {"prototypes"}
 """Classes without any label get equal means there, and rounding decides which is predicted."""
+FULLER_CLASSES = toy_variant([4] * 32, wrong_rate=0)
+TIED_ON_TINY_CLASSES = {"tabasco"}
+"""Two samples are equally near their centroid, and rounding decides which is clean."""
 EPOCHS, BRIEF_EPOCHS = 8, 3
 
 OTHER_SETTINGS = {
@@ -88,8 +91,11 @@ def revisions_of(plugin):
 def pin_method(plugin):
     kind, words = plugin.load(), {"method": plugin.name, "train.epochs": EPOCHS, "train.lr": 0.05}
     values = prefixed("few classes", toy_run(words, FEW_CLASSES))
-    if plugin.name not in TIED_ON_MANY_CLASSES:
-        values |= prefixed("many classes", toy_run(words | {"train.epochs": BRIEF_EPOCHS}, MANY_CLASSES))
+    briefly = words | {"train.epochs": BRIEF_EPOCHS}
+    if plugin.name in TIED_ON_TINY_CLASSES:
+        values |= prefixed("many fuller classes", toy_run(briefly, FULLER_CLASSES))
+    elif plugin.name not in TIED_ON_MANY_CLASSES:
+        values |= prefixed("many classes", toy_run(briefly, MANY_CLASSES))
     for settings in OTHER_SETTINGS.get(plugin.name, []):
         values |= prefixed(settings, toy_run(with_settings(words, settings), FEW_CLASSES))
     for title, (variant, epochs) in LONG_RUNS.items():
