@@ -71,7 +71,7 @@ class JoSrc(SmoothedLabelMethod):
     class Settings(SmoothedLabelMethod.Settings):
         tau_clean: float = share(0.75, "Clean threshold at the end of warm-up.")
         tau_final: float = share(0.95, "Clean threshold at the end of the run.")
-        rescale: bool | None = Field(None, description="Carry both over from 100 classes; none does, but for a tail.")
+        rescale: bool | None = Field(None, description="Adapt both from 100 classes; none is false for a long tail.")
         alpha: float = share(0.5, "The consistency term's share of the loss.")
         momentum: float | None = share(None, "The teacher's; none scales 0.99 to the epoch.", one=False)
 
