@@ -35,6 +35,8 @@ class Split:
     """How its files become pixels."""
     content: np.ndarray | None = None
     """On users' own data, a number for each image that its copies share."""
+    group: np.ndarray | None = None
+    """A number for each sample that its relatives share, as the frames of one video do. None if all are unrelated."""
 
     def __len__(self) -> int:
         return len(self.label)
