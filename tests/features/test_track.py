@@ -2,12 +2,16 @@
 
 import shutil
 
+import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import lnlbench
 from lnlbench.config.resolve import resolve
 from lnlbench.config.words import parse_words
+from lnlbench.data.variant import build_variant
+from lnlbench.features.track import inputs_for
 from lnlbench.runs.execute import execute
 from lnlbench.runs.launch import launch
 from tests.own.photos import pets
@@ -83,3 +87,24 @@ def test_the_model_takes_images_and_needs_only_its_folder(tmp_path, hub_cache):
     confidence, predicted = model(images).detach().softmax(1).max(1)
     assert predicted.tolist() == samples["predicted_label"].tolist() == samples["given_label"].tolist()
     assert confidence.tolist() == pytest.approx(samples["confidence"].tolist(), abs=1e-3)
+
+
+@pytest.mark.parametrize("side", [8, 100], ids=["in memory", "in files"])
+def test_images_are_scaled_with_the_encoders_own_filter_in_training_and_prediction(side, tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(8):
+        (folder := tmp_path / "photos" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(rng.integers(256, size=(side, side, 3), dtype=np.uint8)).save(folder / f"{number}.png")
+    probe = experiment(f"method=erm dataset=folder dataset.path={tmp_path / 'photos'} train.precision=fp32")
+    train = inputs_for(probe, build_variant(probe.recipe, 0)).variant.train
+    model = lnlbench.load_model(execute(probe, tmp_path / "runs").folder)
+    view, file = model.preprocessing, tmp_path / "photos" / train.path[0]
+    bicubic = torch.tensor(np.asarray(Image.open(file).resize((16, 16), Image.Resampling.BICUBIC))).permute(2, 0, 1)
+    seen = 255 * (
+        model.preprocess(file) * torch.tensor(view.std)[:, None, None] + torch.tensor(view.mean)[:, None, None]
+    )
+    assert (seen - bicubic).abs().max() < 2.01
+    with torch.no_grad():
+        features = model.front[0](model.preprocess(file)[None])
+    torch.testing.assert_close(features[0], torch.tensor(train.images[0, 0, 0]), atol=1e-4, rtol=1e-4)
+    assert probe.revisions["encoder"] > 1

@@ -20,11 +20,12 @@ from tests.vectors.blobs import BRIEF, blobs
 
 
 @given(
-    *[st.integers(4, 40)] * 2, st.sampled_from([1, 0.875]), st.sampled_from(["centre", "pad"]), st.sampled_from([1, 3])
+    *[st.integers(4, 40)] * 2,
+    *map(st.sampled_from, ([1, 0.875], ["centre", "pad"], [1, 3], ["bilinear", "bicubic"])),
 )
-def test_the_graph_scales_and_crops_as_training_does(read, size, crop_share, fit, channels):
+def test_the_graph_scales_and_crops_as_training_does(read, size, crop_share, fit, channels, resampling):
     pixels = np.random.default_rng(read).integers(256, size=(2, read, read, channels), dtype=np.uint8)
-    view = Preprocessing.of(pixels, size, (0.4, 0.5, 0.6), (0.2, 0.3, 0.25), crop_share, Reading(fit))
+    view = Preprocessing.of(pixels, size, (0.4, 0.5, 0.6), (0.2, 0.3, 0.25), crop_share, Reading(fit), resampling)
     torch.testing.assert_close(graph.PlainView(view)(torch.tensor(pixels)), view.plain_view(torch.tensor(pixels)))
 
 

@@ -41,7 +41,7 @@ def in_file(folder, text):
 def test_a_raised_revision_gives_another_folder(kind, monkeypatch):
     before = experiment("method=dmm").id
     if kind == "engine":
-        monkeypatch.setattr("lnlbench.config.experiment.ENGINE_REVISION", 99)
+        monkeypatch.setattr("lnlbench.contracts.revisions.ENGINE_REVISION", 99)
     else:
         monkeypatch.setattr(kind, "revision", kind.revision + 1)
     assert experiment("method=dmm").id != before

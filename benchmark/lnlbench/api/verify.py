@@ -13,7 +13,7 @@ from lnlbench.config.experiment import Choice, Experiment
 from lnlbench.config.resolve import resolve
 from lnlbench.config.words import FROM, GROUP_OF_KEY, Words, flatten, is_none
 from lnlbench.contracts.code import code_digest
-from lnlbench.contracts.revisions import ENGINE_REVISION, FIRST, revision_of
+from lnlbench.contracts.revisions import FIRST, built_in_revisions, revision_of
 from lnlbench.contracts.source import DatasetSource
 from lnlbench.data.variant import build_variant
 from lnlbench.errors import LnlbenchError
@@ -83,7 +83,8 @@ def _experiment(report: Report) -> Experiment:
     if own_reference(words):
         raise _Uncheckable(f"backbone={words['backbone']} is not installed")
     kinds = {key: _installed(key, words) for key in GROUP_OF_KEY if not is_none(words.get(key))}
-    today = {key: revision_of(kind) for key, kind in kinds.items() if key != "protocol"} | {"engine": ENGINE_REVISION}
+    today = {key: revision_of(kind) for key, kind in kinds.items() if key != "protocol"}
+    today |= built_in_revisions(report["config"])
     older = list(_older_parts(origin["revisions"], today))
     edited = [key for key, digest in origin["code"].items() if key in kinds and digest != code_digest(kinds[key])]
     if changes := older + [f"the source code of its {key} has changed" for key in edited]:

@@ -1,6 +1,6 @@
 """Checking and building a backbone by its name."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import timm
 import torch
@@ -11,6 +11,7 @@ from lnlbench.backbones.checkpoint import Checkpoint
 from lnlbench.backbones.own import OwnBackbone, create_own
 from lnlbench.backbones.weights import weights_file
 from lnlbench.errors import UsageError
+from lnlbench.views.reading import Resampling
 from lnlbench_registry import is_file_reference, suggest
 
 
@@ -37,10 +38,19 @@ def check_backbone(name: str, pretrained: bool, key: str = "backbone") -> str:
     return known
 
 
-def pretrained_input(name: str) -> tuple[int, tuple[float, ...], tuple[float, ...]]:
-    """The side, mean and deviation of the images that the weights were trained on."""
+class PretrainedInput(NamedTuple):
+    """The images that a network's weights were trained on."""
+
+    size: int
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
+    resampling: Resampling
+
+
+def pretrained_input(name: str) -> PretrainedInput:
     config = timm.models.get_pretrained_cfg(name)
-    return config.input_size[-1], tuple(config.mean), tuple(config.std)
+    resampling: Resampling = "bilinear" if config.interpolation == "bilinear" else "bicubic"
+    return PretrainedInput(config.input_size[-1], tuple(config.mean), tuple(config.std), resampling)
 
 
 def create_backbone(

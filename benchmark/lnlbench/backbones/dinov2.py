@@ -27,6 +27,7 @@ default_cfgs = generate_default_cfgs(
             "license": "apache-2.0",
             "input_size": (3, 224, 224),
             "fixed_input_size": True,
+            "interpolation": "bicubic",
             "mean": IMAGENET_DEFAULT_MEAN,
             "std": IMAGENET_DEFAULT_STD,
             "num_classes": 0,

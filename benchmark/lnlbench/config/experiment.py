@@ -13,7 +13,7 @@ from lnlbench.config.words import FROM, as_word
 from lnlbench.contracts.corruption import Corruption
 from lnlbench.contracts.method import Method
 from lnlbench.contracts.protocol import BackboneSettings, Protocol, TrainSettings
-from lnlbench.contracts.revisions import ENGINE_REVISION, revision_of
+from lnlbench.contracts.revisions import built_in_revisions, revision_of
 from lnlbench.contracts.settings import BaseSettings
 from lnlbench.contracts.source import DatasetSource
 from lnlbench.errors import UsageError
@@ -163,7 +163,9 @@ class Experiment:
 
     @property
     def revisions(self) -> dict[str, int]:
-        return {key: revision_of(choice.kind) for key, choice in self.parts.items()} | {"engine": ENGINE_REVISION}
+        settings = {"method": self.method.settings, "backbone": self.backbone, "train": self.train}
+        built_in = built_in_revisions({"encoder": self.encoder} | {key: dict(each) for key, each in settings.items()})
+        return {key: revision_of(choice.kind) for key, choice in self.parts.items()} | built_in
 
     @property
     def id(self) -> str:

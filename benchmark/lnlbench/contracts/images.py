@@ -16,7 +16,7 @@ from lnlbench.contracts.vectors import Vectors
 from lnlbench.errors import UsageError
 from lnlbench.views.files import DECODER, File, read_pixels
 from lnlbench.views.reading import Reading
-from lnlbench.views.viewer import resize
+from lnlbench.views.viewer import Preprocessing, resize
 from lnlbench.views.workers import in_workers
 
 WORTH_WORKERS = 256
@@ -91,6 +91,14 @@ def read_batches(
     jobs = (images.files.at(images.rows[rows]) for rows in batches)
     decode = partial(_decode, size=size, channels=images.channels, reading=images.reading)
     return in_workers(decode, jobs, 0 if is_little else workers)
+
+
+def read_for(
+    view: Preprocessing, images: Images, batches: Sequence[np.ndarray], workers: int | None = None
+) -> Iterator[np.ndarray]:
+    """As `read_batches`, at the size and with the filter that this preprocessing starts from."""
+    images = replace(images, reading=view.reading) if isinstance(images, LazyImages) else images
+    return read_batches(images, batches, view.read_size, workers)
 
 
 def digest_of(images: Images) -> Any:

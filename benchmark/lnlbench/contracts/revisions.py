@@ -1,9 +1,27 @@
 """Revisions: the numbers that say whether a stored result is still what today's code would give."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from lnlbench.contracts.settings import AUTO
+
 ENGINE_REVISION = 1
 """Raise it when a change to the engine, the views or the backbones alters the results of runs in general."""
+ENCODER_REVISION = 2
+"""Raise it when a pretrained network would see an image otherwise. The cache of features then starts afresh."""
+AUDIT_REVISION = 2
+"""Raise it when the audit's verdicts change. It counts for the runs that take labels or a noise rate from the audit."""
 
 FIRST = 1
+
+
+def built_in_revisions(config: Mapping[str, Any]) -> dict[str, int]:
+    """Of the parts of lnlbench itself that a run with this config uses."""
+    is_pretrained = config.get("encoder") or config["backbone"].get("pretrained")
+    is_audited = config["train"].get("cleaning", "none") != "none" or config["method"].get("noise_rate") == AUTO
+    uses = {"engine": True, "encoder": is_pretrained, "audit": is_audited}
+    present = {"engine": ENGINE_REVISION, "encoder": ENCODER_REVISION, "audit": AUDIT_REVISION}
+    return {part: revision for part, revision in present.items() if uses[part]}
 
 
 def _declared(kind: type) -> int | None:

@@ -35,12 +35,21 @@ class Pixels(Protocol):
 
 class Samples:
     def __init__(
-        self, pixels: Pixels, labels: np.ndarray, num_classes: int, batch_size: int, viewer: Views, streams: Streams
+        self,
+        pixels: Pixels,
+        labels: np.ndarray,
+        num_classes: int,
+        batch_size: int,
+        viewer: Views,
+        streams: Streams,
+        groups: np.ndarray | None = None,
     ) -> None:
         self.labels = torch.tensor(labels, dtype=torch.long, device=pixels.device)
         self.num_classes = num_classes
         self.class_counts = self.labels.bincount(minlength=num_classes)
         self.batch_size = batch_size
+        self.groups = groups
+        """A number for each sample that its relatives share, on the host. None if all are unrelated."""
         self._pixels = pixels
         self._host_labels = labels.copy()
         self._viewer = viewer

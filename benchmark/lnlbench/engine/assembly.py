@@ -68,8 +68,10 @@ class Assembly:
         self._streams = Streams(blueprint.seed)
         self.viewer = viewer_for(preprocessing, self._train, self.executor.device)
 
-    def samples_of(self, pixels: Pixels, labels: np.ndarray, num_classes: int) -> Samples:
-        return Samples(pixels, labels, num_classes, self._train.batch_size, self.viewer, self._streams)
+    def samples_of(
+        self, pixels: Pixels, labels: np.ndarray, num_classes: int, groups: np.ndarray | None = None
+    ) -> Samples:
+        return Samples(pixels, labels, num_classes, self._train.batch_size, self.viewer, self._streams, groups)
 
     def set_up(self, data: Samples, granted: dict[str, Any]) -> None:
         start = Progress(Stage(), 0, self._train.epochs)

@@ -89,4 +89,4 @@ class Handout(Assembly):
 
     def samples(self, split: Split) -> Samples:
         pixels = reader_for(split.images, self.preprocessing, self._devices, self._workers)
-        return self.samples_of(pixels, split.label, split.num_classes)
+        return self.samples_of(pixels, split.label, split.num_classes, split.group)

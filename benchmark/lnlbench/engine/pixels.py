@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lnlbench.contracts.images import Images, LazyImages, read_batches
+from lnlbench.contracts.images import Images, LazyImages, read_for
 from lnlbench.contracts.samples import Pixels
 from lnlbench.engine.devices import Devices
 from lnlbench.views.viewer import Preprocessing
@@ -35,11 +35,11 @@ class StreamedPixels:
 
     def __init__(self, images: LazyImages, preprocessing: Preprocessing, devices: Devices, workers: int | None) -> None:
         self.device, self._devices = devices.device, devices
-        self._images, self._size, self._workers = images, preprocessing.read_size, workers
+        self._images, self._view, self._workers = images, preprocessing, workers
 
     def read(self, batches: Sequence[np.ndarray], indices: Sequence[Tensor]) -> Iterator[Tensor]:
         rank, processes = self._devices.rank, self._devices.processes
-        decoded = read_batches(self._images, [rows[rank::processes] for rows in batches], self._size, self._workers)
+        decoded = read_for(self._view, self._images, [rows[rank::processes] for rows in batches], self._workers)
         for mine, rows in zip(decoded, batches, strict=True):
             pixels = torch.from_numpy(mine).to(self.device)
             if processes > 1 and len(rows):

@@ -11,5 +11,6 @@ def preprocessing_for(experiment: Experiment, split: Split) -> Preprocessing:
     train = experiment.train
     if not experiment.backbone.pretrained:
         return Preprocessing.measure(split.images, train.image_size, train.crop_share, split.reading)
-    size, mean, std = pretrained_input(experiment.backbone_name)
-    return Preprocessing.of(split.images, train.image_size or size, mean, std, train.crop_share, split.reading)
+    own_size, mean, std, resampling = pretrained_input(experiment.backbone_name)
+    size = train.image_size or own_size
+    return Preprocessing.of(split.images, size, mean, std, train.crop_share, split.reading, resampling)

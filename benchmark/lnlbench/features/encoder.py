@@ -10,17 +10,17 @@ from torch import nn
 
 from lnlbench import cache
 from lnlbench.backbones.catalogue import create_backbone, pretrained_input
-from lnlbench.contracts.images import Images, LazyImages, read_batches
+from lnlbench.contracts.images import Images, LazyImages, read_for
 from lnlbench.contracts.protocol import TrainSettings
+from lnlbench.contracts.revisions import ENCODER_REVISION
 from lnlbench.contracts.split import Split
 from lnlbench.engine.devices import Devices
 from lnlbench.engine.executor import BackboneExecutor
 from lnlbench.features.store import Store, content_keys
 from lnlbench.views.files import DECODER
+from lnlbench.views.reading import PUBLISHED, Reading
 from lnlbench.views.viewer import Preprocessing, Viewer
 
-REVISION = 1
-"""Raise it when an image would get another vector: the cache then starts afresh."""
 DEFAULT = "dinov2_small"
 DEFAULT_SIZE = 168
 """For the default encoder. Its own 224 pixels cost twice as much."""
@@ -39,7 +39,7 @@ def is_default(name: str) -> bool:
 class Encoder:
     def __init__(self, name: str, train: TrainSettings, default_at: int | None = None) -> None:
         """Of `train`, the image size, precision, device and workers apply. `default_at` replaces `DEFAULT_SIZE`."""
-        own_size, self._mean, self._std = pretrained_input(name)
+        own_size, self._mean, self._std, self._resampling = pretrained_input(name)
         self.name, self.size = name, train.image_size or (default_at or DEFAULT_SIZE if is_default(name) else own_size)
         self._devices, self._workers = Devices(train), train.workers
         self._executor = BackboneExecutor(self._build, self._devices, compiled=False)
@@ -49,12 +49,12 @@ class Encoder:
         return self._executor.new_backbone().eval()
 
     def preprocessing_of(self, split: Split) -> Preprocessing:
-        return Preprocessing.of(split.images, self.size, self._mean, self._std, reading=split.reading)
+        return self._view_of(split.images, split.reading)
 
     def store_for(self, images: Images) -> Store:
         """Files are known by their bytes, so how they are read matters. Arrays are known by their pixels."""
         read_as = (images.reading, images.channels, DECODER) if isinstance(images, LazyImages) else images.shape[1:]
-        return Store(cache.key_of(self.name, self.size, self._devices.precision, read_as, REVISION))
+        return Store(cache.key_of(self.name, self.size, self._devices.precision, read_as, ENCODER_REVISION))
 
     def vectors(self, images: Images, report: Report = lambda *_: None) -> np.ndarray:
         """A row of float32 for each image."""
@@ -90,14 +90,18 @@ class Encoder:
 
     @torch.no_grad()
     def _encoded_batches(self, images: Images, report: Report) -> Iterator[np.ndarray]:
-        device = self._devices.device
-        viewer = Viewer(Preprocessing.of(images, self.size, self._mean, self._std), 0, False, "", device)
+        device, view = self._devices.device, self._view_of(images)
+        viewer = Viewer(view, 0, False, "", device)
         size = max(1, PIXELS_IN_A_BATCH.get(device.type, PIXELS_IN_A_BATCH["cpu"]) // self.size**2)
         batches = np.split(np.arange(len(images)), range(size, len(images), size))
-        for rows, pixels in zip(batches, read_batches(images, batches, self.size, self._workers), strict=True):
-            found = self._executor.run(self.network, viewer.normalize(torch.from_numpy(pixels).to(device)), whole=True)
+        for rows, pixels in zip(batches, read_for(view, images, batches, self._workers), strict=True):
+            scaled = view.scale(torch.from_numpy(pixels)).contiguous().to(device)
+            found = self._executor.run(self.network, viewer.normalize(scaled), whole=True)
             report(int(rows[-1]) + 1, len(images))
             yield found.float().cpu().numpy()
+
+    def _view_of(self, images: Images, reading: Reading = PUBLISHED) -> Preprocessing:
+        return Preprocessing.of(images, self.size, self._mean, self._std, 1, reading, self._resampling)
 
     def _build(self) -> nn.Module:
         return create_backbone(self.name, True, len(self._mean), self.size)

@@ -35,6 +35,7 @@ def judge(
     split: np.ndarray | None = None,
     picture: np.ndarray | None = None,
     is_doubtful: np.ndarray | None = None,
+    group: np.ndarray | None = None,
 ) -> Verdicts:
     """Needs at least two classes. The second round learns from the classes that the first has inferred.
 

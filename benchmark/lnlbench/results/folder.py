@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from lnlbench.config.tuning import TuningSettings
 from lnlbench.errors import LnlbenchError
 from lnlbench.files import remove_drafts, write_json, write_whole
-from lnlbench.results.migrations.records import migrated_report
+from lnlbench.results.migrations.records import migrated_report, with_all_revisions
 
 if TYPE_CHECKING:
     from lnlbench.config.experiment import Experiment
@@ -82,7 +82,7 @@ def read_report(path: Path) -> Report:
             TuningSettings.model_validate(tuning)
         except ValidationError as error:
             raise LnlbenchError(f"{path} is damaged: it has no valid 'config.tuning'.") from error
-    return report
+    return with_all_revisions(report)
 
 
 def _require(path: Path, report: Any, kinds: Mapping[str, type | UnionType]) -> None:

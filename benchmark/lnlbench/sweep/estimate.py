@@ -77,7 +77,7 @@ def _input_of(experiment: Experiment) -> tuple[int, int]:
     if experiment.is_probe:
         return ASSUMED_FEATURES, 1
     if experiment.backbone.pretrained:
-        return 3, side or pretrained_input(experiment.backbone_name)[0]
+        return 3, side or pretrained_input(experiment.backbone_name).size
     return source.channels or 3, side or source.image_size or LARGEST_FOUND_SIDE
 
 

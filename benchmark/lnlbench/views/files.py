@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from lnlbench.errors import LnlbenchError
 from lnlbench.views.depth import in_8_bits, is_deep
-from lnlbench.views.reading import PUBLISHED, Fit, Reading
+from lnlbench.views.reading import PUBLISHED, Reading
 
 pillow_heif.register_heif_opener()
 
@@ -64,7 +64,7 @@ def read_pixels(file: File | Image.Image, size: int, channels: int, reading: Rea
         picture = upright(file, channels, reading)
     else:
         picture = whole_picture(file, size, channels, reading)
-    return np.asarray(_square(picture, size, reading.fit)).reshape(size, size, channels)
+    return np.asarray(_square(picture, size, reading)).reshape(size, size, channels)
 
 
 def whole_picture(file: File, at_least: int, channels: int, reading: Reading) -> Image.Image:
@@ -98,11 +98,12 @@ def turned(picture: Image.Image, like: Image.Image) -> Image.Image:
     return picture if turn is None else picture.transpose(turn)
 
 
-def _square(picture: Image.Image, size: int, fit: Fit) -> Image.Image:
+def _square(picture: Image.Image, size: int, reading: Reading) -> Image.Image:
     if picture.size == (size, size):
         return picture
+    fit, resampling = reading.fit, Image.Resampling[reading.resampling.upper()]
     if fit == "centre":
-        return ImageOps.fit(picture, (size, size), Image.Resampling.BILINEAR)
+        return ImageOps.fit(picture, (size, size), resampling)
     if fit == "squeeze" or max(picture.size) >= size * min(picture.size):  # padded, it would be thinner than a pixel
-        return picture.resize((size, size), Image.Resampling.BILINEAR)
-    return ImageOps.pad(picture, (size, size), Image.Resampling.BILINEAR, PADDING)
+        return picture.resize((size, size), resampling)
+    return ImageOps.pad(picture, (size, size), resampling, PADDING)

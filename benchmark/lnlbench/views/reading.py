@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic.dataclasses import dataclass
 
 Fit = Literal["centre", "squeeze", "pad"]
+Resampling = Literal["bilinear", "bicubic"]
 Levels = tuple[float, float] | Literal["usual", "top byte"]
 
 
@@ -22,6 +23,8 @@ class Reading:
     "usual" takes the narrowest usual range that holds the image. "top byte" takes that of a 16-bit grey image, and
     clips any other.
     """
+    resampling: Resampling = "bilinear"
+    """The filter that scales it."""
 
     @property
     def keeps_whole(self) -> bool:

@@ -1,6 +1,7 @@
 """The views of one run: from stored pixels to a network's input."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from torch.nn.functional import interpolate
 from lnlbench.views.auto_augment import auto_augment, draw_operations
 from lnlbench.views.crop import centre_crop, crop_and_flip, draw_crops
 from lnlbench.views.files import File, read_pixels
-from lnlbench.views.reading import PUBLISHED, Reading
+from lnlbench.views.reading import PUBLISHED, Reading, Resampling
 
 View = Literal["plain", "weak", "strong"]
 Change = Literal["weak", "strong", "stronger"]
@@ -25,12 +26,12 @@ PixelTransform = Callable[[Tensor, np.random.Generator], Tensor]
 MEASURED_PIXELS = 2**21
 
 
-def resize(pixels: Tensor, size: int) -> Tensor:
+def resize(pixels: Tensor, size: int, resampling: Resampling = "bilinear") -> Tensor:
     if pixels.shape[1] == size:
         return pixels
     if pixels.device.type != "cpu" and not pixels.is_floating_point():  # only the CPU interpolates bytes
-        return resize(pixels.float(), size).round().to(pixels.dtype)
-    return interpolate(pixels.permute(0, 3, 1, 2), (size, size), mode="bilinear", antialias=True).permute(0, 2, 3, 1)
+        return resize(pixels.float(), size, resampling).round().clamp(0, 255).to(pixels.dtype)
+    return interpolate(pixels.permute(0, 3, 1, 2), (size, size), mode=resampling, antialias=True).permute(0, 2, 3, 1)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Preprocessing:
     read_size: int
     read_channels: int
     reading: Reading
+    resampling: Resampling = "bilinear"
+    """The filter for all scaling after the reading."""
 
     @classmethod
     def of(
@@ -58,14 +61,18 @@ class Preprocessing:
         std: Sequence[float],
         crop_share: float = 1,
         reading: Reading = PUBLISHED,
+        resampling: Resampling = "bilinear",
     ) -> Self:
         """For a split's images. An array has been read at its own size, in the way that `reading` tells.
 
         Files are read at the size that is needed, and bring their own reading.
         """
         scaled = round(size / crop_share)
-        read_size, reading = (images.shape[1], reading) if isinstance(images, np.ndarray) else (scaled, images.reading)
-        return cls(size, tuple(mean), tuple(std), scaled, read_size, images.shape[3], reading)
+        if isinstance(images, np.ndarray):
+            read_size = images.shape[1]
+        else:
+            read_size, reading = scaled, replace(images.reading, resampling=resampling)
+        return cls(size, tuple(mean), tuple(std), scaled, read_size, images.shape[3], reading, resampling)
 
     @classmethod
     def measure(cls, images: Any, size: int | None, crop_share: float = 1, reading: Reading = PUBLISHED) -> Self:
@@ -74,7 +81,7 @@ class Preprocessing:
         return cls.of(images, size or images.shape[1], mean.tolist(), std.tolist(), crop_share, reading)
 
     def scale(self, pixels: Tensor) -> Tensor:
-        return resize(pixels, self.scaled_size)
+        return resize(pixels, self.scaled_size, self.resampling)
 
     def prepare(self, files: Iterable[File | Image]) -> Tensor:
         """The plain view of these images, just as in training."""
@@ -92,7 +99,7 @@ class Viewer:
         self, preprocessing: Preprocessing, padding: float, flip: bool, policy: str, device: torch.device
     ) -> None:
         self.size = preprocessing.size
-        self.keeps_whole = preprocessing.reading.keeps_whole
+        self.keeps_whole, self.resampling = preprocessing.reading.keeps_whole, preprocessing.resampling
         self.padding = round(padding * self.size)
         self.flip = flip
         self.policy = policy
@@ -102,7 +109,9 @@ class Viewer:
         self.scale, self.shift = (1 / (255 * std)).repeat(self.size), (-mean / std).repeat(self.size)
 
     def plain(self, pixels: Tensor) -> Tensor:
-        return resize(pixels, self.size) if self.keeps_whole and len(pixels) else centre_crop(pixels, self.size)
+        if self.keeps_whole and len(pixels):
+            return resize(pixels, self.size, self.resampling)
+        return centre_crop(pixels, self.size)
 
     def augment(self, pixels: Tensor, view: View, rng: np.random.Generator) -> Tensor:
         return self.plain(pixels) if view == "plain" else self.changed(pixels, view, rng)

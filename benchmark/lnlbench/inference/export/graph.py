@@ -18,6 +18,7 @@ from torch.nn.functional import interpolate
 from lnlbench.errors import LnlbenchError
 from lnlbench.inference.model import Model
 from lnlbench.views.crop import centre_crop
+from lnlbench.views.reading import Resampling
 from lnlbench.views.viewer import Preprocessing
 
 LIBRARIES = ("onnx", "onnxscript", "onnxruntime")
@@ -36,12 +37,12 @@ class Resize(nn.Module):
 
     weights: Tensor
 
-    def __init__(self, before: int, after: int) -> None:
+    def __init__(self, before: int, after: int, resampling: Resampling) -> None:
         super().__init__()
         lines = torch.eye(before, dtype=torch.float64)[:, None, None]
-        weights = interpolate(lines, (1, after), mode="bilinear", antialias=True)[:, 0, 0]
+        weights = interpolate(lines, (1, after), mode=resampling, antialias=True)[:, 0, 0]
         unit = next(2**bits for bits in range(22, 0, -1) if round(float(weights.max()) * 2**bits) < 2**15)
-        self.register_buffer("weights", ((weights * unit + 0.5).floor() / unit).float())
+        self.register_buffer("weights", (weights.sign() * (weights.abs() * unit + 0.5).floor() / unit).float())
 
     def forward(self, planes: Tensor) -> Tensor:
         for _ in range(2):
@@ -55,7 +56,8 @@ class PlainView(nn.Module):
     def __init__(self, view: Preprocessing) -> None:
         super().__init__()
         sizes = [view.read_size, view.scaled_size, *[view.size] * view.reading.keeps_whole]
-        self.resizes = nn.Sequential(*(Resize(before, after) for before, after in pairwise(sizes) if before != after))
+        steps = [(before, after) for before, after in pairwise(sizes) if before != after]
+        self.resizes = nn.Sequential(*(Resize(*step, view.resampling) for step in steps))
         self.size = view.size
         self.mean, self.std = (nn.Buffer(255 * torch.tensor(x)[:, None, None]) for x in (view.mean, view.std))
 

@@ -1,10 +1,10 @@
-"""Results and checkpoints of format 1, which recorded a hash of the method's text and no revisions."""
+"""Earlier results and checkpoints. Format 1 recorded a hash of the method's text and no revisions."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from lnlbench.config.identity import digest
-from lnlbench.contracts.revisions import FIRST
+from lnlbench.contracts.revisions import FIRST, built_in_revisions
 
 _DATA_KEYS = ("dataset", "imbalance", "ood", "noise")
 _OF_FILES, _DIGEST = 16, 12
@@ -53,6 +53,12 @@ def migrated_origin(origin: dict[str, Any], config: Mapping[str, Any], is_built_
         "code": {} if is_built_in else {"method": source[_OF_FILES:] or source[:_DIGEST]},
         "fingerprint": origin.get("fingerprint"),
     }
+
+
+def with_all_revisions(report: dict[str, Any]) -> dict[str, Any]:
+    """A part that had no revision when the run was made was at its first."""
+    origin, firsts = report["origin"], dict.fromkeys(built_in_revisions(report["config"]), FIRST)
+    return report | {"origin": origin | {"revisions": firsts | origin["revisions"]}}
 
 
 def _without_precision(protocol_id: str, config: Mapping[str, Any]) -> str:
