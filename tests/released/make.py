@@ -1,6 +1,6 @@
-"""Writes the archive of what a release stores: runs, an export and plugins. Run it with that release's code:
+"""Writes the archive of what a release stores. Run it with that release's code (0.1.0 is f1f1de8, 0.2.0 is 2107c47):
 
-    git worktree add ../release f1f1de8
+    git worktree add ../release 2107c47
     pip install --no-deps --target ../release/site ../release
     PYTHONPATH=../release/site python tests/released/make.py
 
@@ -10,6 +10,8 @@ The archive's `expected.json` has what the release made of its own files.
 import contextlib
 import json
 import math
+import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -19,8 +21,10 @@ from importlib import invalidate_caches
 from pathlib import Path
 
 import numpy as np
+import timm
 import torch
 from PIL import Image
+from safetensors.torch import save_file
 from typer.testing import CliRunner
 
 import lnlbench
@@ -44,6 +48,10 @@ OWN = {
 EXPORTS = {"digits": "dataset=digits-lt imbalance.ratio=20 seed=1", "photos": OWN["folder"]}
 INTERRUPTED = ["erm", "inlc", "dmm", "dividemix", "nested-co-teaching", "mislas", "reweight-r"]
 """Between them they have several networks, stages and optimisers, tables of samples, and a best epoch."""
+NEW_IN_0_2 = "sce nce-rce jal elr sop disc unicon promix rolt tabasco sfa sed ssr"
+ENCODER = "test_convnext.r160_in1k"
+"""Its own filter is bicubic, where 0.2 resized everything bilinearly."""
+WIDTHS = {"narrow": 5, "wide": 24}
 
 
 def say(words):
@@ -69,16 +77,50 @@ def write_images():
     save("new/deep.png", (20, 20), high=2**15, dtype=np.uint16)
 
 
+def write_vectors():
+    """Three unequal classes in mixed units, with a fifth of the labels drawn anew."""
+    rng = np.random.default_rng(0)
+    Path("vectors").mkdir()
+    for name, width in WIDTHS.items():
+        truth = rng.choice(3, 156, p=[0.5, 0.3, 0.2])
+        vectors = (rng.normal(size=(3, width))[truth] + rng.normal(size=(156, width))) * rng.uniform(0.1, 10, width)
+        labels = np.where(rng.random(156) < 0.2, rng.integers(0, 3, 156), truth)
+        np.savez(f"vectors/{name}.npz", features=vectors[6:].astype(np.float32), label=labels[6:])
+        np.save(f"vectors/new-{width}.npy", vectors[:6].astype(np.float32))
+
+
+def write_encoder(hub):
+    """Random weights of one magnitude a layer, which pack well."""
+    torch.manual_seed(0)
+    state = {name: w.sign() * w.abs().mean() for name, w in timm.create_model(ENCODER).state_dict().items()}
+    repository = Path(hub, f"models--timm--{ENCODER}")
+    for folder in ("refs", "snapshots/abc"):
+        (repository / folder).mkdir(parents=True)
+    (repository / "refs/main").write_text("abc")
+    save_file(state, repository / "snapshots/abc/model.safetensors")
+
+
+def new_vectors(words):
+    return next((f"vectors/new-{width}.npy" for name, width in WIDTHS.items() if f"{name}.npz" in words), None)
+
+
 @torch.no_grad()
-def logits(folder):
+def predictions(folder, words):
     model = lnlbench.load_model(folder, bf16=False)
-    return model(torch.stack([model.preprocess(file) for file in sorted(Path("new").iterdir())])).tolist()
+    if file := new_vectors(words):
+        inputs, facts = torch.from_numpy(np.load(file)), {"vectors": file}
+    else:
+        inputs, facts = torch.stack([model.preprocess(file) for file in sorted(Path("new").iterdir())]), {}
+    if hasattr(model, "answer") and (scores := model.answer(inputs).ood_score) is not None:
+        facts["ood_score"] = scores.tolist()
+    return facts | {"logits": model(inputs).tolist()}
 
 
 def finish(words, output="runs", observer=None):
     outcome = launch(resolve(parse_words(words.split())), Path(output), observer=observer)
     facts = {"words": words, "folder": outcome.folder.relative_to(output).as_posix()}
-    return facts | {"accuracy": outcome.result["metrics"]["accuracy"], "logits": logits(outcome.folder)}
+    facts |= {"revisions": outcome.result["origin"].get("revisions", {})}
+    return facts | {"accuracy": outcome.result["metrics"]["accuracy"]} | predictions(outcome.folder, words)
 
 
 class Copier(Observer):
@@ -112,17 +154,86 @@ def install_plugins(site):
     installed.cache_clear()
 
 
-def write_all(site):
-    write_images()
+def write_exports():
     for name, words in EXPORTS.items():
         say(f"data export {words} --output exports/{name}")
+
+
+def write_0_1(site):
+    write_images()
+    write_exports()
     runs = {plugin.name: finish(f"method={plugin.name} {DIGITS}") for plugin in plugins("methods")}
     own = {name: finish(f"method=erm {words} {TINY} train.epochs=4") for name, words in OWN.items()}
     unfinished = {name: interrupt(f"method={name} {DIGITS}") for name in INTERRUPTED}
     install_plugins(site)
     of_plugins = {"finished": finish(OF_PLUGINS), "unfinished": interrupt(OF_PLUGINS)}
-    expected = {"methods": runs, "own": own, "unfinished": unfinished, "plugins": of_plugins}
-    Path("expected.json").write_text(json.dumps(expected))
+    return {"methods": runs, "own": own, "unfinished": unfinished, "plugins": of_plugins}
+
+
+def write_0_2(site):
+    write_images()
+    write_vectors()
+    write_encoder(os.environ["HF_HUB_CACHE"])
+    write_exports()
+    kinds = {"pixels": DIGITS} | {
+        name: f"dataset=embeddings dataset.path=vectors/{name}.npz train.epochs=4 train.device=cpu" for name in WIDTHS
+    }
+    of_features = {
+        f"{method}-{kind}": f"method={method} {words}"
+        for method in ("posterior", "prototypes", "linear")
+        for kind, words in kinds.items()
+    }
+    runs = {name: f"method={name} {DIGITS}" for name in NEW_IN_0_2.split()} | of_features
+    brief = "train.image_size=32 train.epochs=2 train.precision=fp32 train.device=cpu"
+    probe = f"method=erm protocol=probe encoder={ENCODER} {brief}"
+    pretrained = {
+        "probe-small": f"{probe} dataset=digits subset.train=100 subset.test=20",
+        "probe-large": f"{probe} {OWN['folder']}",
+        "backbone": f"method=erm protocol=frozen backbone={ENCODER} {brief} {OWN['folder']}",
+    }
+    unfinished = {name: interrupt(words) for name, words in of_features.items()}
+    for facts in unfinished.values():
+        facts["checkpoint"] = predictions(Path("unfinished", facts["folder"]), facts["words"])
+    return {
+        "methods": {name: finish(words) for name, words in runs.items()},
+        "own": {"folder": finish(f"method=erm {OWN['folder']} {TINY} train.epochs=4")},
+        "pretrained": {name: finish(words) for name, words in pretrained.items()},
+        "unfinished": unfinished,
+        "fit": write_fit("dataset=embeddings dataset.path=vectors/wide.npz"),
+        "estimators": {method: write_estimator(method) for method in ("prototypes", "posterior", "linear")},
+        "tuning": write_tuning(f"method=gce {kinds['narrow']}"),
+    }
+
+
+def write_fit(words):
+    lnlbench.fit(words, output="fit", progress=False)
+    return {"words": words} | predictions("fit", words)
+
+
+def write_estimator(method):
+    data, file = np.load("vectors/wide.npz"), new_vectors("wide.npz")
+    estimator = lnlbench.NoisyLabelClassifier(method, settings="train.epochs=4")
+    estimator.fit(data["features"], np.array(["ash", "elm", "oak"])[data["label"]])
+    Path("estimators").mkdir(exist_ok=True)
+    Path("estimators", f"{method}.pickle").write_bytes(pickle.dumps(estimator, protocol=4))
+    new = np.load(file)
+    return {
+        "vectors": file,
+        "probabilities": estimator.predict_proba(new).tolist(),
+        "labels": [*estimator.predict(new)],
+    }
+
+
+def write_tuning(words):
+    [tuned] = lnlbench.tune(words, trials=2, output="tuning", progress=False)
+    for weights in Path("tuning/.trials").rglob("model.safetensors"):
+        weights.unlink()  # a search reads only the results
+    facts = {"words": words, "revisions": tuned.runs[0].result["origin"]["revisions"], "verdict": tuned.verdict}
+    folder = tuned.runs[0].folder.relative_to(Path.cwd()).as_posix()
+    return facts | {"folder": folder} | predictions(folder, words)
+
+
+WRITERS = {"0.1.0": write_0_1, "0.2.0": write_0_2}
 
 
 def pack(archive):
@@ -130,6 +241,8 @@ def pack(archive):
     here = str(Path.cwd()).encode()
     with tarfile.open(archive, "w:xz") as tar:
         for file in sorted(filter(Path.is_file, Path().rglob("[!.]*"))):
+            if ".encoders" in file.parts:
+                continue
             if file.suffix in (".yaml", ".json"):
                 file.write_bytes(file.read_bytes().replace(here, b"/moved"))
             assert here not in file.read_bytes(), file
@@ -142,8 +255,13 @@ def pack(archive):
 if __name__ == "__main__":
     from importlib.metadata import version
 
+    from huggingface_hub import constants
+
     checkpoints.LARGEST_SHARE_OF_TIME = math.inf
     target = Path(__file__).resolve().with_name(f"{version('lnlbench')}.tar.xz")
     with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as site, contextlib.chdir(work):
-        write_all(site)
+        os.environ["LNLBENCH_CACHE_DIR"] = f"{site}/.cache"
+        os.environ["HF_HUB_CACHE"] = constants.HF_HUB_CACHE = f"{site}/.hub"
+        constants.HF_HUB_OFFLINE = True
+        Path("expected.json").write_text(json.dumps(WRITERS[version("lnlbench")](site)))
         pack(target)

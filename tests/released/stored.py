@@ -1,9 +1,10 @@
-"""What version 0.1.0 stored, as make.py packed it. When a test fails, add a migration and leave the archive alone."""
+"""What each release stored, as make.py packed it. When a test fails, add a migration and leave the archive alone."""
 
 import json
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import torch
 
 import lnlbench
@@ -13,27 +14,54 @@ from lnlbench.results.folder import RunFolder
 from lnlbench.runs.launch import launch
 from tests.runs.support import Listener
 
-ARCHIVE = Path(__file__).with_name("0.1.0.tar.xz")
-with tarfile.open(ARCHIVE) as archive:
-    EXPECTED = json.load(next(archive.extractfile(entry) for entry in archive if entry.name == "expected.json"))
+ARCHIVES = {release: Path(__file__).with_name(f"{release}.tar.xz") for release in ("0.1.0", "0.2.0")}
+
+
+def _expected(file):
+    with tarfile.open(file) as archive:
+        return json.load(next(archive.extractfile(entry) for entry in archive if entry.name == "expected.json"))
+
+
+EXPECTED = {release: _expected(file) for release, file in ARCHIVES.items()}
+
+
+def stored(release, *sections):
+    return {name: facts for section in sections for name, facts in EXPECTED[release].get(section, {}).items()}
+
+
+def cases(*sections):
+    """The release and the name of everything in these sections."""
+    return [(release, name) for release in ARCHIVES for name in stored(release, *sections)]
 
 
 @torch.no_grad()
-def assert_predicts_as_it_did(folder, expected, images=slice(None)):
+def assert_predicts_as_it_did(folder, expected, rows=slice(None)):
     model = lnlbench.load_model(folder, bf16=False)
-    logits = model(torch.stack([model.preprocess(file) for file in sorted(Path("new").iterdir())]))
-    torch.testing.assert_close(logits[images], torch.tensor(expected["logits"])[images], atol=1e-4, rtol=1e-4)
+    if "vectors" in expected:
+        inputs = torch.from_numpy(np.load(expected["vectors"]))
+    else:
+        inputs = torch.stack([model.preprocess(file) for file in sorted(Path("new").iterdir())])
+    torch.testing.assert_close(model(inputs)[rows], torch.tensor(expected["logits"])[rows], atol=1e-4, rtol=1e-4)
+    if "ood_score" in expected:
+        scores = model.answer(inputs).ood_score.float()
+        torch.testing.assert_close(scores, torch.tensor(expected["ood_score"]), atol=1e-3, rtol=0)
+
+
+def has_been_revised(expected):
+    """A part that had no revision then, as all in 0.1, was at its first."""
+    now = resolve(parse_words(expected["words"].split())).revisions
+    return any(revision != expected.get("revisions", {}).get(part, 1) for part, revision in now.items())
 
 
 def assert_is_taken_up(expected, output):
     """The same words find a finished run and resume an unfinished one, unless a revision has been raised since."""
     experiment, listener = resolve(parse_words(expected["words"].split())), Listener()
-    stored = Path(output, expected["folder"])
-    if set(experiment.revisions.values()) != {1}:
-        assert RunFolder.of(experiment, Path(output)).path != stored
+    folder = Path(output, expected["folder"])
+    if has_been_revised(expected):
+        assert RunFolder.of(experiment, Path(output)).path != folder
         return
     outcome = launch(experiment, Path(output), observer=listener)
-    assert (outcome.folder, listener.resumed_after) == (stored, expected.get("epoch"))
+    assert (outcome.folder, listener.resumed_after) == (folder, expected.get("epoch"))
     assert outcome.result["metrics"]["accuracy"] == expected["accuracy"]
     # The first image has 16 bits, and a model that is finished today reads those in today's way.
-    assert_predicts_as_it_did(stored, expected, images=slice(1, None))
+    assert_predicts_as_it_did(folder, expected, rows=slice(1, None))

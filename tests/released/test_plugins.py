@@ -1,9 +1,9 @@
-"""The packages that the release's `plugin new` wrote: a method, a data set and a corruption."""
+"""The packages that 0.1's `plugin new` wrote: a method, a data set and a corruption."""
 
 import pytest
 
 from lnlbench.testing import check_plugin
-from tests.released.stored import EXPECTED, assert_is_taken_up
+from tests.released.stored import assert_is_taken_up, stored
 from tests.scaffold.installing import pip_installed
 
 pytestmark = pytest.mark.xdist_group("released-plugins")
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.xdist_group("released-plugins")
 
 @pytest.fixture(scope="module", autouse=True)
 def installed(unpacked, tmp_path_factory):
-    with pip_installed(tmp_path_factory.mktemp("site"), *(unpacked / "plugins").iterdir()):
+    with pip_installed(tmp_path_factory.mktemp("site"), *(unpacked("0.1.0") / "plugins").iterdir()):
         yield
 
 
@@ -22,5 +22,6 @@ def test_a_plugin_keeps_the_contract(name):
 
 @pytest.mark.parametrize(("state", "output"), [("finished", "runs"), ("unfinished", "unfinished")])
 def test_their_runs_are_taken_up(state, output, take):
-    take(f"{output}/{EXPECTED['plugins'][state]['folder']}")
-    assert_is_taken_up(EXPECTED["plugins"][state], output)
+    expected = stored("0.1.0", "plugins")[state]
+    take("0.1.0", f"{output}/{expected['folder']}")
+    assert_is_taken_up(expected, output)
