@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from timm.models._registry import _model_pretrained_cfgs
 
 import lnlbench
 from lnlbench.config.resolve import resolve
@@ -90,7 +91,9 @@ def test_the_model_takes_images_and_needs_only_its_folder(tmp_path, hub_cache):
 
 
 @pytest.mark.parametrize("side", [8, 100], ids=["in memory", "in files"])
-def test_images_are_scaled_with_the_encoders_own_filter_in_training_and_prediction(side, tmp_path):
+@pytest.mark.parametrize("resampling", ["bilinear", "bicubic"])
+def test_images_are_scaled_with_the_encoders_own_filter(side, resampling, tmp_path, monkeypatch):
+    monkeypatch.setattr(_model_pretrained_cfgs[TINY], "interpolation", resampling)
     rng = np.random.default_rng(0)
     for number in range(8):
         (folder := tmp_path / "photos" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
@@ -99,11 +102,11 @@ def test_images_are_scaled_with_the_encoders_own_filter_in_training_and_predicti
     train = inputs_for(probe, build_variant(probe.recipe, 0)).variant.train
     model = lnlbench.load_model(execute(probe, tmp_path / "runs").folder)
     view, file = model.preprocessing, tmp_path / "photos" / train.path[0]
-    bicubic = torch.tensor(np.asarray(Image.open(file).resize((16, 16), Image.Resampling.BICUBIC))).permute(2, 0, 1)
+    expected = torch.tensor(np.asarray(Image.open(file).resize((16, 16), Image.Resampling[resampling.upper()])))
     seen = 255 * (
         model.preprocess(file) * torch.tensor(view.std)[:, None, None] + torch.tensor(view.mean)[:, None, None]
     )
-    assert (seen - bicubic).abs().max() < 2.01
+    assert (seen.permute(1, 2, 0) - expected).abs().max() < 2.01
     with torch.no_grad():
         features = model.front[0](model.preprocess(file)[None])
     torch.testing.assert_close(features[0], torch.tensor(train.images[0, 0, 0]), atol=1e-4, rtol=1e-4)
