@@ -84,6 +84,7 @@ def carry_out(
 
 def audit(
     *data: Any,
+    groups: Any = None,
     output: str | os.PathLike[str] | None = None,
     apply: bool = False,
     shown: int = 1000,
@@ -94,6 +95,7 @@ def audit(
     """The columns of `issues.csv`, with the rows in the data's own order. `attrs["noise_rate"]` is the estimate.
 
         audit(features, labels)
+        audit(features, labels, groups=patients)  # what related samples share
         audit(images, labels, encoder="resnet50")  # an array of bytes, or a list of paths or PIL images
         audit("dataset=folder dataset.path=photos", output="audit")  # settings as for `run`
         audit(finished_run)  # a Run, or its folder
@@ -109,7 +111,9 @@ def audit(
     elif data and not isinstance(data[0], str | Mapping):
         if len(data) < 2 or isinstance(data[1], str | Mapping) or "dataset" in settings:
             raise UsageError("Give the labels after the samples, as audit(samples, labels), or else only dataset=.")
-        settings["dataset"], labels, data = as_dataset(data[0], data[1]), data[1], data[2:]
+        settings["dataset"], labels, data = as_dataset(data[0], data[1], groups), data[1], data[2:]
+    if groups is not None and labels is None:
+        raise UsageError("groups= goes with samples and labels. Name those of other data with dataset.group_column=.")
     log = Log(sys.stderr) if progress else Observer()
     with public_errors():
         words = as_words(data, settings)

@@ -13,6 +13,7 @@ from lnlbench.contracts.split import Split
 from lnlbench.contracts.vectors import Vectors
 from lnlbench.data.variant import build_variant
 from lnlbench.toolkit.arrays import file_dataset, image_dataset, vector_dataset
+from lnlbench.toolkit.group_names import GROUP, written_groups
 
 
 def load_data(
@@ -45,4 +46,6 @@ def _as_dataset(split: Split) -> Any:
         table = table.add_column("true_label", split.true_label, feature=table.features["label"])
         table = table.add_column("is_open_set", split.is_open_set)
     table = table.add_column("source_index", split.source_index)
+    if split.group is not None:
+        table = table.add_column(GROUP, written_groups(split.group))
     return table if split.path is None else table.add_column("path", split.path.tolist())

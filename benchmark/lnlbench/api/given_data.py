@@ -10,15 +10,16 @@ from lnlbench.contracts.source import DatasetSource
 from lnlbench.data import image_column
 from lnlbench.errors import UsageError
 from lnlbench.toolkit.class_names import LabelSettings
+from lnlbench.toolkit.group_names import GroupSettings
 from lnlbench.toolkit.labelled_splits import TRUTH, labelled_splits, plain_columns, texts
-from lnlbench.toolkit.split_names import SplitSettings, names_splits, qualifier, split_named
+from lnlbench.toolkit.split_names import SplitSettings, qualifier, split_named
 from lnlbench_registry import Plugin, in_memory
 
 
 class GivenData(DatasetSource):
     """A DatasetDict that was passed to lnlbench."""
 
-    class Settings(LabelSettings, SplitSettings, DatasetSource.FileSettings):
+    class Settings(LabelSettings, SplitSettings, GroupSettings, DatasetSource.FileSettings):
         clean: bool = Field(default=False, description="Take the training labels for the truth.")
         test_size: float = Field(default=0.1, ge=0, le=0.5, description="Share held out if there is no test split.")
 
@@ -49,7 +50,7 @@ def as_plugin(data: Any, key: str) -> Plugin:
         if not is_pool and split.features["label"].names != splits["train"].features["label"].names:
             raise UsageError(f"Splits 'train' and '{name}' of {key}= must have the same classes in the same order.")
     return in_memory(
-        "datasets", "custom", type("Custom", (GivenData,), {"splits": splits, "revision": 2}), _digest(splits)
+        "datasets", "custom", type("Custom", (GivenData,), {"splits": splits, "revision": 3}), _digest(splits)
     )
 
 
@@ -62,9 +63,9 @@ def _by_standard_names(data: Any) -> dict[str, Any]:
     return {role: data[name] for name, role in names.items()}
 
 
-def _split_columns(split: Any) -> list[str]:
-    columns = (column for column in plain_columns(split) if column not in ("label", TRUTH, "path"))
-    return [column for column in columns if names_splits(column, set(texts(split, column)))]
+def _other_columns(split: Any) -> list[str]:
+    """Any of them may name splits or groups."""
+    return [column for column in plain_columns(split) if column not in ("image", "label", TRUTH)]
 
 
 def _column(split: Any, name: str, feature: type, where: str) -> str:
@@ -84,17 +85,17 @@ def _standard_columns(split: Any, where: str, is_pool: bool) -> Any:
     renamed = {_column(split, "image", Image, where): "image"}
     if not is_pool:
         renamed[_column(split, "label", ClassLabel, where)] = "label"
-    wanted = (TRUTH, "path", *_split_columns(split))
+    wanted = (TRUTH, *_other_columns(split))
     extras = [column for column in wanted if column in split.features and column not in renamed]
     return split.with_format(None).select_columns([*renamed, *extras]).rename_columns(renamed)
 
 
 def _digest(splits: dict[str, Any]) -> str:
-    """Of images, labels, splits and their order."""
+    """Of images, labels, the other columns and their order."""
     digest = hashlib.sha256()
     for name, split in splits.items():
         labels = {key: image_column.column(split, key).tolist() for key in ("label", TRUTH) if key in split.features}
-        labels |= {key: texts(split, key) for key in _split_columns(split)}
+        labels |= {key: texts(split, key) for key in _other_columns(split)}
         digest.update(image_column.ImageColumn(split, name).digests().astype("<u8").tobytes())
         digest.update(repr([name, getattr(split.features.get("label"), "names", None), labels]).encode())
     return digest.hexdigest()[:12]

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -12,18 +13,27 @@ from PIL import Image
 
 from lnlbench.errors import UsageError
 from lnlbench.toolkit.arrays import file_dataset
+from lnlbench.toolkit.group_names import GROUP, group_numbers, written_groups
 
 
-def as_dataset(samples: Any, labels: Any) -> Any:
+def as_dataset(samples: Any, labels: Any, groups: Any = None) -> Any:
     """`samples` are feature vectors, or images: arrays of bytes, paths or PIL images."""
     first = None if isinstance(samples, pd.DataFrame) else next(iter(samples), None)
     are_files = isinstance(first, str | os.PathLike)
+    beside = {"label": labels} | ({} if groups is None else {GROUP: groups})
     if not (are_files or isinstance(first, Image.Image) or _is_picture(first)):
-        return samples, labels
-    if np.shape(labels) != (len(samples),):
-        raise UsageError(
-            f"There are {len(samples):,} images and labels of shape {np.shape(labels)}. Give one for each."
-        )
+        return {"features": samples, **beside}
+    for name, values in beside.items():
+        if (shape := np.shape(values)) != (len(samples),):
+            raise UsageError(f"There are {len(samples):,} images and {name}s of shape {shape}. Give one for each.")
+    dataset = _images(samples, labels, are_files)
+    if groups is None:
+        return dataset
+    numbers = group_numbers(map(str, np.asarray(groups, object)))
+    return dataset.add_column(GROUP, written_groups(numbers), new_fingerprint=uuid4().hex)
+
+
+def _images(samples: Any, labels: Any, are_files: bool) -> Any:
     numbers, classes = pd.factorize(pd.Series(np.asarray(labels)), sort=True)
     names = [str(name) for name in classes]
     if are_files:

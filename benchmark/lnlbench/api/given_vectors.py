@@ -10,18 +10,19 @@ from lnlbench.contracts.source import DatasetSource
 from lnlbench.contracts.vectors import Vectors
 from lnlbench.errors import UsageError
 from lnlbench.toolkit.class_names import LabelSettings
+from lnlbench.toolkit.group_names import GROUP, GroupSettings
 from lnlbench.toolkit.labelled_vectors import labelled_vectors, one_for_each
 from lnlbench.toolkit.split_names import SplitSettings
 from lnlbench.toolkit.vector_files import Columns, given_columns
 from lnlbench_registry import in_memory
 
-ARRAYS = ("features", "label", "split", "true_label", "id")
+ARRAYS = ("features", "label", "split", "true_label", "id", GROUP)
 
 
 class GivenVectors(DatasetSource):
     """Arrays that were passed to lnlbench."""
 
-    class Settings(LabelSettings, SplitSettings, DatasetSource.Settings):
+    class Settings(LabelSettings, SplitSettings, GroupSettings, DatasetSource.Settings):
         clean: bool = Field(default=False, description="Take the training labels for the truth.")
         test_size: float = Field(default=0.1, ge=0, le=0.5, description="Share held out if there is no test split.")
 
@@ -51,4 +52,6 @@ def with_arrays_as_plugin(data: Any) -> Any:
         digest.update(repr([name, one_for_each(columns, name, len(table)).to_pylist()]).encode())
     kind = type("Custom", (GivenVectors,), {"vectors": table, "columns": columns, "revision": GivenVectors.revision})
     settings = {key: value for key, value in data.items() if key not in ARRAYS}
+    if GROUP in data and not settings.get("group_pattern"):
+        settings.setdefault("group_column", GROUP)
     return settings | {"name": in_memory("datasets", "vectors", kind, digest.hexdigest()[:12])}

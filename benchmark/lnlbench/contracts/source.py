@@ -104,7 +104,8 @@ class DatasetSource(ABC):
     def load(self) -> "DatasetDict":
         """Splits `train` and `test`, with columns `image` (an Image) and `label` (a ClassLabel).
 
-        `train` may add `true_label` (-1 for an open-set image) and `path`. A `validation` split is used as such, and
-        any other split is a further test set. A source that serves only as an open-set pool needs only `train`,
-        and so does one with `OwnSettings`. Images may be paths, which are opened only when their pixels are needed.
+        `train` may add `true_label` (-1 for an open-set image) and `path`. Any split may add `group`, a name or number
+        that related samples share. A `validation` split is used as such, and any other split is a further test set.
+        A source that serves only as an open-set pool needs only `train`, and so does one with `OwnSettings`.
+        Images may be paths, which are opened only when their pixels are needed.
         """

@@ -17,6 +17,7 @@ COLUMNS = {
     "is_open_set": "Whether the image belongs to none of the classes",
     "source_index": "The row in the source's split; for an open-set image, the row that it replaced",
     "path": "The file's name in the source",
+    "group": "Related images share it. Keep them on one side of any split",
 }
 RATES = {"id_noise_rate": "Wrong in-distribution labels", "ood_rate": "Open-set images", "wrong_rate": "Both together"}
 

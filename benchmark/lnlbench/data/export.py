@@ -18,9 +18,10 @@ from lnlbench.data.shareable import shareable
 from lnlbench.data.variant import Variant
 from lnlbench.errors import LnlbenchError
 from lnlbench.toolkit.export_record import RECORD, ExportRecord
+from lnlbench.toolkit.group_names import written_groups
 
 SHARD_BYTES = 500 * 10**6
-ROWS_IN_GROUP = 100
+ROWS_IN_BLOCK = 100
 """What the Hub's viewer asks of images, and all that is in memory at a time."""
 
 
@@ -40,7 +41,7 @@ def write_export(variant: Variant, recipe: Recipe, seed: int, folder: Path, repo
             (draft / "data").mkdir()
             features = _features(variant)
             for split_name, split in variant.splits.items():
-                _write_shards(draft / "data", split_name, _groups(split, features))
+                _write_shards(draft / "data", split_name, _blocks(split, features))
             record = _record(variant, recipe, seed)
             (draft / RECORD).write_text(record.model_dump_json(indent=2) + "\n", "utf-8")
             (draft / "README.md").write_text(data_card(record, list(features), repo), "utf-8")
@@ -77,32 +78,34 @@ def _features(variant: Variant) -> Any:
     classes = ClassLabel(names=list(variant.train.class_names))
     truth = {} if variant.train.true_label is None else {"true_label": classes, "is_open_set": Value("bool")}
     path = {} if variant.train.path is None else {"path": Value("string")}
-    return Features(image=Image(), label=classes, **truth, source_index=Value("int64"), **path)
+    group = {} if variant.train.group is None else {"group": Value("string")}
+    return Features(image=Image(), label=classes, **truth, source_index=Value("int64"), **path, **group)
 
 
-def _groups(split: Split, features: Any) -> Iterator[Any]:
-    for start in range(0, len(split), ROWS_IN_GROUP):
-        group = split.take(np.arange(start, min(start + ROWS_IN_GROUP, len(split))))
+def _blocks(split: Split, features: Any) -> Iterator[Any]:
+    for start in range(0, len(split), ROWS_IN_BLOCK):
+        block = split.take(np.arange(start, min(start + ROWS_IN_BLOCK, len(split))))
         columns = {
-            "image": [{"bytes": content, "path": None} for content in as_files(group.images)],
-            "label": group.label,
-            "true_label": group.label if group.true_label is None else group.true_label,
-            "is_open_set": group.is_open_set,
-            "source_index": group.source_index,
-            "path": [None] * len(group) if group.path is None else list(group.path),
+            "image": [{"bytes": content, "path": None} for content in as_files(block.images)],
+            "label": block.label,
+            "true_label": block.label if block.true_label is None else block.true_label,
+            "is_open_set": block.is_open_set,
+            "source_index": block.source_index,
+            "path": [None] * len(block) if block.path is None else list(block.path),
+            "group": [None] * len(block) if block.group is None else written_groups(block.group),
         }
         yield pa.table({name: columns[name] for name in features}, schema=features.arrow_schema)
 
 
-def _write_shards(folder: Path, split: str, groups: Iterator[Any]) -> None:
+def _write_shards(folder: Path, split: str, blocks: Iterator[Any]) -> None:
     shards: list[Path] = []
-    for first in groups:
+    for first in blocks:
         shards.append(folder / f"{split}-{len(shards):05}")
         with pq.ParquetWriter(shards[-1], first.schema) as writer:
             size = 0
-            for group in chain([first], groups):
-                writer.write_table(group)
-                if (size := size + group.nbytes) >= SHARD_BYTES:
+            for block in chain([first], blocks):
+                writer.write_table(block)
+                if (size := size + block.nbytes) >= SHARD_BYTES:
                     break
     for shard in shards:
         shard.rename(f"{shard}-of-{len(shards):05}.parquet")

@@ -12,6 +12,7 @@ from lnlbench.contracts.source import DatasetSource
 from lnlbench.contracts.split import Split, without_tests
 from lnlbench.data.decode import in_memory_if_small, open_split, pixels_key, settled, vector_splits
 from lnlbench.data.image_column import ImageColumn
+from lnlbench.data.named_groups import with_lone_rows_apart, with_named_groups
 from lnlbench.data.readable import listed, refuse, refuse_unreadable
 from lnlbench.data.shortcut import Shortcut
 from lnlbench.data.suiting import looks_deep, suited
@@ -50,10 +51,17 @@ def load_splits(source: DatasetSource, with_tests: bool = True) -> tuple[dict[st
 def open_splits(source: DatasetSource, loaded: Mapping[Any, Any]) -> tuple[dict[str, Split], list[str]]:
     """As `load_splits`, from what `source.load()` returned, and with all images still in their files."""
     if source.holds_vectors:
-        return vector_splits(source, loaded), list(source.left_out)
-    splits = {name: open_split(source, loaded[name], name) for name in dict.fromkeys(["train", *map(str, loaded)])}
-    if not (source.is_own or _skips_unreadable(source) or looks_deep(_files(splits["train"]))):
-        return splits, list(source.left_out)
+        splits = vector_splits(source, loaded)
+    else:
+        splits = {name: open_split(source, loaded[name], name) for name in dict.fromkeys(["train", *map(str, loaded)])}
+    splits, faults = with_named_groups(source, loaded, splits), list[str]()
+    if not source.holds_vectors and (source.is_own or _skips_unreadable(source) or looks_deep(_files(splits["train"]))):
+        splits, faults = _surveyed(source, splits)
+    return with_lone_rows_apart(splits), [*source.left_out, *faults]
+
+
+def _surveyed(source: DatasetSource, splits: dict[str, Split]) -> tuple[dict[str, Split], list[str]]:
+    """The readable images, read as suits them, and what is wrong with the others."""
     surveys = {name: survey(_files(split)) for name, split in splits.items()}
     faults = [fault for found in surveys.values() for fault in found.faults]
     if not _skips_unreadable(source):
@@ -64,7 +72,7 @@ def open_splits(source: DatasetSource, loaded: Mapping[Any, Any]) -> tuple[dict[
         images = replace(train, files=_files(split).files, rows=_files(split).rows)
         content = surveys[name].facts["content"] if source.is_own else None
         splits[name] = replace(split, images=images, reading=train.reading, content=content)
-    return splits, [*source.left_out, *faults]
+    return splits, faults
 
 
 def load_pool(source: DatasetSource, like: Split) -> tuple[Images, list[str]]:

@@ -14,9 +14,9 @@ from lnlbench.contracts.split import Split
 from lnlbench.views.files import DECODER
 from lnlbench.views.reading import Reading
 
-REVISION = 1
+REVISION = 2
 """Raise it whenever a change gives the same source other splits, or saves them in another way."""
-COLUMNS = {"label": np.int64, "true_label": np.int64, "path": object, "content": np.uint64}
+COLUMNS = {"label": np.int64, "true_label": np.int64, "path": object, "content": np.uint64, "group": np.uint64}
 
 
 class Shortcut:

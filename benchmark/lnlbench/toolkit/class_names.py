@@ -51,9 +51,9 @@ def in_class_order(names: Iterable[str]) -> list[str]:
 def classes_of(labels: Iterable[str], settings: LabelSettings, place: object) -> dict[str, str | None]:
     """The class that each label stands for, or None if it marks a row without one. Stops if that is in doubt."""
     counts = Counter(labels)
-    tidy = {label: _tidy(label) for label in counts}
-    missing = _marks_of_no_label(set(tidy.values()), settings.na_is_class, place)
-    classes = _without_zero_fractions({label: name for label, name in tidy.items() if name not in missing})
+    tidied = {label: tidy(label) for label in counts}
+    missing = _marks_of_no_label(set(tidied.values()), settings.na_is_class, place)
+    classes = _without_zero_fractions({label: name for label, name in tidied.items() if name not in missing})
     for key, setting, difference in (
         (str.casefold, "merge_case", "case"),
         (_spelling_key(settings), "merge_spellings", "zeros, spaces, dashes or underscores"),
@@ -79,12 +79,12 @@ def classes_of(labels: Iterable[str], settings: LabelSettings, place: object) ->
 def true_classes(truth: Iterable[str], classes: dict[str, str | None], place: object) -> dict[str, str | None]:
     """For each true label the class among those of `classes_of`, or None for an open-set image."""
     known = {name: name for name in classes.values() if name is not None}
-    known |= {_tidy(label): name for label, name in classes.items() if name is not None}
+    known |= {tidy(label): name for label, name in classes.items() if name is not None}
     found: dict[str, str | None] = {}
     strange = []
     for label in sorted(set(truth)):
-        if (name := _tidy(label)) not in known:
-            name = _as_whole(name) or name
+        if (name := tidy(label)) not in known:
+            name = as_whole(name) or name
         if name not in known and name != OPEN_SET_MARK:
             strange.append(label)
         found[label] = known.get(name)
@@ -96,7 +96,7 @@ def true_classes(truth: Iterable[str], classes: dict[str, str | None], place: ob
     return found
 
 
-def _tidy(label: str) -> str:
+def tidy(label: str) -> str:
     """Without the differences that nobody sees in a spreadsheet."""
     return " ".join(re.sub("[\0\u200b\ufeff]", "", normalised(label)).split())
 
@@ -119,7 +119,7 @@ def _marks_of_no_label(names: set[str], na_is_class: bool | None, place: object)
     return certain | doubtful
 
 
-def _as_whole(name: str) -> str | None:
+def as_whole(name: str) -> str | None:
     """'3' for 3.0, and for the 3.000e+00 of NumPy's savetxt."""
     if _is_scientific(name) and Decimal(name) % 1 == 0:
         return str(int(Decimal(name)))
@@ -129,7 +129,7 @@ def _as_whole(name: str) -> str | None:
 def _without_zero_fractions(classes: dict[str, str]) -> dict[str, str]:
     """A column of floats writes class 3 as 3.0. Beside 2.5 it keeps that name."""
     names = set(classes.values())
-    whole = {name: number for name in names if (number := _as_whole(name))}
+    whole = {name: number for name in names if (number := as_whole(name))}
     if len(whole) < len(names):
         whole = {name: number for name, number in whole.items() if number in names}
     return {label: whole.get(name, name) for label, name in classes.items()}

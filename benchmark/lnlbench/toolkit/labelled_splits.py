@@ -10,6 +10,7 @@ import numpy as np
 from lnlbench.contracts.split import OPEN_SET
 from lnlbench.errors import LnlbenchError, UsageError
 from lnlbench.toolkit.class_names import OPEN_SET_MARK, classes_of, in_class_order, true_classes
+from lnlbench.toolkit.group_names import GROUP, group_column, group_headings
 from lnlbench.toolkit.split_names import rows_by_split, split_column
 from lnlbench.toolkit.wording import listed
 
@@ -37,12 +38,13 @@ def labelled_splits(
 ) -> tuple[Any, list[str]]:
     """A DatasetDict, and the rows that were left out of it.
 
-    `settings` are `LabelSettings` and `SplitSettings`. `is_tidy` takes the names of a ClassLabel as they are.
+    `settings` are `LabelSettings`, `SplitSettings` and `GroupSettings`. `is_tidy` keeps the names of a ClassLabel.
     """
     from datasets import DatasetDict
 
     parts = _parts(splits, {image, label, TRUTH}, settings.split_column, name)
     classes = _classes(parts, label, None if is_tidy else settings, name)
+    group = _group_column(splits, image, label, settings, name)
     standard, left_out = DatasetDict(), []
     for role, (source, split, rows) in parts.items():
         labels = classes.numbers(split, label, classes.of_label)
@@ -52,7 +54,7 @@ def labelled_splits(
         columns = {"label": (label, labels)}
         if label != TRUTH and (truth := _truth(split, rows, classes, name)) is not None:
             columns[TRUTH] = TRUTH, truth
-        whole = _with_columns(split, image, columns, classes.names)
+        whole = _with_columns(split, image, columns, classes.names, group)
         standard[role] = whole if len(rows) == len(whole) else whole.select(rows)
         if role == "train" and (empty := np.setdiff1d(np.arange(len(classes.names)), labels[rows])).size:
             unused = listed(classes.names[number] for number in empty)
@@ -109,6 +111,15 @@ def _parts(splits: dict[str, Any], taken: set[str], asked: str | None, name: str
     return whole | {role: ("train", train, np.array(rows)) for role, rows in divided.items()}
 
 
+def _group_column(splits: dict[str, Any], image: str, label: str, settings: Any, name: str) -> str | None:
+    def cells(column: str) -> list[str]:
+        return [text for split in splits.values() for text in texts(split, column)]
+
+    others = (column for column in plain_columns(splits["train"]) if column not in (image, label, TRUTH))
+    columns = {column: cells(column) for column in group_headings(others, settings, name)}
+    return group_column(columns, cells(label), settings, name) if columns else None
+
+
 def _classes(parts: dict[str, _Part], column: str, settings: Any, name: str) -> _Classes:
     train = parts["train"][1]
     if column not in plain_columns(train):
@@ -151,7 +162,9 @@ def _truth(split: Any, rows: np.ndarray, classes: _Classes, name: str) -> np.nda
     return classes.numbers(split, TRUTH, class_of)
 
 
-def _with_columns(split: Any, image: str, columns: dict[str, tuple[str, np.ndarray]], names: list[str]) -> Any:
+def _with_columns(
+    split: Any, image: str, columns: dict[str, tuple[str, np.ndarray]], names: list[str], group: str | None
+) -> Any:
     """`columns` gives each new column's origin and values."""
     from datasets import ClassLabel
 
@@ -163,7 +176,11 @@ def _with_columns(split: Any, image: str, columns: dict[str, tuple[str, np.ndarr
         and np.array_equal(_values(split, origin), values)
     }
     paths = ["path"] if getattr(split.features.get("path"), "dtype", None) == "string" and "path" not in kept else []
+    if group and group in split.features and group not in paths:
+        kept[group] = GROUP
     split = split.with_format(None).select_columns([image, *kept, *paths]).rename_columns({image: "image", **kept})
+    if group in paths:
+        split = split.add_column(GROUP, texts(split, "path"))
     for column, (_, values) in columns.items():
         if column not in kept.values():
             split = split.add_column(column, values, feature=ClassLabel(names=names))

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import compute
 
 from lnlbench.errors import LnlbenchError
+from lnlbench.toolkit.group_names import group_headings
 from lnlbench.toolkit.labelled_splits import TRUTH, labelled_splits
 from lnlbench.toolkit.split_names import MOST_SPLIT_VALUES
 from lnlbench.toolkit.tables import LABEL_HEADINGS
@@ -30,6 +31,8 @@ def labelled_vectors(count: int, columns: Columns, settings: Any, label: str) ->
         "path": columns.find(ID_HEADINGS),
         asked_split or "split": split,
     }
+    others = [name for name in columns.readers if name not in (label, *columns.nested)]
+    wanted |= {name: name for name in group_headings(others, settings, columns.place) if name not in wanted}
     cells = {key: one_for_each(columns, name, count) for key, name in wanted.items() if name}
     if not split:
         cells = _with_few_values(columns, {*wanted.values(), *wanted, *columns.nested}, count) | cells

@@ -39,7 +39,7 @@ class Embeddings(OwnSource):
     settings: Settings
     holds_vectors = True
     protocol = "probe"
-    revision = 1
+    revision = 2
 
     def load(self) -> Any:
         from lnlbench.toolkit.labelled_vectors import LABELS, labelled_vectors

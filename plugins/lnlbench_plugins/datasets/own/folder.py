@@ -1,10 +1,11 @@
 from pathlib import Path
 
 from lnlbench import LnlbenchError, UsageError
-from lnlbench.toolkit.class_names import LabelSettings, classes_of
+from lnlbench.toolkit.class_names import classes_of
 from lnlbench.toolkit.image_files import IMAGE_SUFFIXES, as_text, contents, subfolders
 from lnlbench_plugins.datasets.own.folder_layout import split_homes
 from lnlbench_plugins.datasets.own.listing import ListedSettings, ListedSource, Listing, Part
+from lnlbench_plugins.datasets.own.source import OwnSettings
 
 
 class Folder(ListedSource):
@@ -14,17 +15,22 @@ class Folder(ListedSource):
         def listing(self) -> Listing:
             if not self.place.is_dir():
                 raise UsageError(f"{self.path} is a file, not a folder. A table of labels is read by dataset=csv.")
-            return folder_listing(self.place, self, self.is_pool)
+            return folder_listing(self.place, self)
 
-    revision = 2
+    revision = 3
 
 
-def folder_listing(root: Path, settings: LabelSettings, is_pool: bool) -> Listing:
+def folder_listing(root: Path, settings: OwnSettings) -> Listing:
+    if settings.asked_column:
+        raise UsageError(
+            f"dataset.group_column={settings.asked_column}: a folder of images has no columns. "
+            "Name the groups with dataset.group_pattern=, or use a table with dataset=csv."
+        )
     found = contents(root)
     if not (images := found.images):
         example = f" Left out: {found.left_out()[0]}." if found.others else ""
         raise LnlbenchError(f"{root} holds no image: no file ends in {', '.join(IMAGE_SUFFIXES)}.{example}")
-    if is_pool:
+    if settings.is_pool:
         pool = Part([f"{root}/{image}" for image in images], images, [""] * len(images))
         return Listing({"train": pool}, found.left_out())
     homes = split_homes(root, images)

@@ -19,7 +19,7 @@ from lnlbench_plugins.datasets.own.source import OwnSettings, OwnSource
 class Hf(OwnSource):
     """A Hugging Face data set, on the Hub or on disk, such as one that `lnlbench data export` wrote."""
 
-    revision = 2
+    revision = 3
 
     class Settings(SplitSettings, OwnSettings):
         incidental = OwnSettings.incidental
@@ -46,7 +46,7 @@ class Hf(OwnSource):
                     raise UsageError("dataset=hf needs dataset.repo=OWNER/NAME or dataset.path=FOLDER.")
                 return None
             if is_image_folder(self.place):
-                return folder_listing(self.place, self, self.is_pool).digest()
+                return folder_listing(self.place, self).digest()
             files = data_files(self.place)
             return digest_files([str(self.place / file) for file in files], map(normalised, files))
 
@@ -56,7 +56,7 @@ class Hf(OwnSource):
         place = settings.place if settings.path else fetch(settings.repo, settings.revision)
         name = settings.repo or str(settings.path)
         if is_image_folder(place):
-            listing = folder_listing(place, settings, settings.is_pool)
+            listing = folder_listing(place, settings)
             found, self.left_out = listing.splits(settings), listing.left_out
         else:
             found, self.left_out = open_splits(place, settings.subset)

@@ -7,6 +7,7 @@ from typing import Any
 from lnlbench import OPEN_SET, LnlbenchError
 from lnlbench.toolkit.arrays import file_dataset
 from lnlbench.toolkit.class_names import in_class_order
+from lnlbench.toolkit.group_names import GROUP
 from lnlbench.toolkit.image_files import normalised
 from lnlbench.toolkit.split_names import SPLITS
 from lnlbench.toolkit.wording import listed
@@ -22,13 +23,17 @@ class Part:
     labels: list[str] = field(default_factory=list)
     true_labels: list[str] = field(default_factory=list)
     """Empty if they are not known. One that is no class marks an open-set image."""
+    groups: list[str] = field(default_factory=list)
+    """Empty if no column names them."""
 
-    def add(self, file: str, shown: str, label: str, true_label: str | None = None) -> None:
+    def add(self, file: str, shown: str, label: str, true_label: str | None = None, group: str | None = None) -> None:
         self.files.append(file)
         self.shown.append(shown)
         self.labels.append(label)
         if true_label is not None:
             self.true_labels.append(true_label)
+        if group is not None:
+            self.groups.append(group)
 
     def dataset(self, classes: list[str]) -> Any:
         index = {name: number for number, name in enumerate(classes)}
@@ -36,6 +41,8 @@ class Part:
             dataset = file_dataset(self.files, [index[name] for name in self.labels], classes, self.shown)
         except UnicodeEncodeError as error:
             raise LnlbenchError(f"The name {error.object!r} is not valid Unicode. Rename the file.") from error
+        if self.groups:
+            dataset = dataset.add_column(GROUP, self.groups, new_fingerprint=f"{dataset._fingerprint}-group")
         if not self.true_labels:
             return dataset
         truth = [index.get(name, OPEN_SET) for name in self.true_labels]
@@ -49,7 +56,8 @@ class Listing:
 
     def digest(self) -> str:
         splits = sorted(self.parts.items())
-        columns = (column for name, part in splits for column in ([name], part.shown, part.labels, part.true_labels))
+        columns = [column for name, part in splits for column in ([name], part.shown, part.labels, part.true_labels)]
+        columns += [part.groups for _, part in splits if part.groups]
         files = [file for _, part in splits for file in part.files]
         return digest_files(files, (normalised("\n".join(column)) for column in columns))
 

@@ -9,13 +9,14 @@ from pydantic import Field, model_validator
 
 from lnlbench import DatasetSource, LnlbenchError, UsageError
 from lnlbench.toolkit.class_names import LabelSettings
+from lnlbench.toolkit.group_names import GroupSettings
 
 SLOW_SECONDS = 0.2
 _recent_digests: dict[str, tuple[str, float]] = {}
 """Of large data sets, each with the time until which it is reused: a sweep resolves the same words for every run."""
 
 
-class OwnSettings(LabelSettings, DatasetSource.OwnSettings):
+class OwnSettings(LabelSettings, GroupSettings, DatasetSource.OwnSettings):
     incidental = DatasetSource.OwnSettings.incidental
 
     clean: bool = Field(default=False, description="Take the training labels for the truth.")

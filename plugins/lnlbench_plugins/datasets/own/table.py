@@ -4,6 +4,7 @@ from pydantic import Field
 
 from lnlbench import LnlbenchError, UsageError
 from lnlbench.toolkit.class_names import OPEN_SET_MARK, classes_of, true_classes
+from lnlbench.toolkit.group_names import group_column
 from lnlbench.toolkit.split_names import SplitSettings, rows_by_split, split_column
 from lnlbench.toolkit.tables import IMAGE_HEADINGS, LABEL_HEADINGS, Encoding, Table, read_table
 from lnlbench_plugins.datasets.own.listing import ListedSettings, ListedSource, Listing, Part
@@ -40,9 +41,10 @@ class Csv(ListedSource):
                 listing.left_out.append(f"{table.path.name}, line {table.lines[row]}{name}: {unused[row]}")
             rows = [row for row in rows if row not in unused]
             truth = {} if self.is_pool else _true_labels(table, rows, labels)
+            groups = {} if self.is_pool else self._groups(table, rows, labels)
             for row in rows:
                 part = listing.parts.setdefault(splits[row], Part())
-                part.add(files[row], shown[row], labels[row] or "", truth.get(row))
+                part.add(files[row], shown[row], labels[row] or "", truth.get(row), groups.get(row))
             return listing
 
         def _read(self) -> Table:
@@ -67,6 +69,11 @@ class Csv(ListedSource):
             named = (label for label, path in zip(table.columns["label"], table.columns["image"], strict=True) if path)
             return list(map(classes_of(named, self, table.path).get, table.columns["label"]))
 
+        def _groups(self, table: Table, rows: list[int], labels: list[str | None]) -> dict[int, str]:
+            columns = {heading: [cells[row] for row in rows] for heading, cells in table.others.items()}
+            heading = group_column(columns, [labels[row] for row in rows], self, table.path)
+            return dict(zip(rows, columns[heading], strict=True)) if heading else {}
+
         def _splits(self, table: Table, rows: list[int]) -> dict[int, str]:
             candidates = {self.split_column: table.columns["split"]} if self.split_column else table.others
             columns = {heading: [cells[row] for row in rows] for heading, cells in candidates.items()}
@@ -75,7 +82,7 @@ class Csv(ListedSource):
             divided = rows_by_split(heading, columns[heading], lambda number: table.place(rows[number]))
             return {rows[number]: split for split, numbers in divided.items() for number in numbers}
 
-    revision = 2
+    revision = 3
 
 
 def _repeats(
