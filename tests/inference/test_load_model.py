@@ -75,7 +75,7 @@ def test_a_method_whose_file_has_moved_is_named_again(finish, tmp_path):
     folder, images, expected = finish(f"{tmp_path}/mine.py:Shifted")
     torch.testing.assert_close(logits_of(lnlbench.load_model(folder), images), expected)
     (tmp_path / "mine.py").rename(tmp_path / "elsewhere.py")
-    with pytest.raises(lnlbench.LnlbenchError, match=r"(?s)no file .*mine\.py.*--method"):
+    with pytest.raises(lnlbench.LnlbenchError, match=r"mine\.py:Shifted, which is no longer there.*--method"):
         lnlbench.load_model(folder)
     model = lnlbench.load_model(folder, method=f"{tmp_path}/elsewhere.py:Shifted")
     torch.testing.assert_close(logits_of(model, images), expected)

@@ -73,3 +73,31 @@ def test_a_copy_leaves_another_programs_result_alone(tmp_path, capsys):
     printed = leaderboard(capsys, write(tmp_path / "runs", [report("erm", 50)]), "--copy-to", tmp_path / "kept")
     assert "Copied 0 runs" in printed.err
     assert "mine" in theirs.read_text()
+
+
+@pytest.mark.parametrize("home", ["/home/ada/work/", "C:\\Users\\ada\\", "\\\\server\\ada\\", "~/ada/"])
+@pytest.mark.parametrize("accuracy", [50, None])
+def test_a_copy_holds_no_local_path(home, accuracy, tmp_path, capsys):
+    result = report("mine.Mine", accuracy)
+    for key, name, value in (
+        ("method", "from", "mine.py:Mine"),
+        ("dataset", "path", "photos"),
+        ("dataset", "labels_path", "labels.pt"),
+        ("backbone", "source", "net.py:Net"),
+        ("backbone", "checkpoint", "simclr.pth"),
+    ):
+        result["config"].setdefault(key, {})[name] = home + value
+    leaderboard(capsys, write(tmp_path / "runs", [result], HISTORY), "--copy-to", tmp_path / "kept")
+    assert "ada" not in "".join(file.read_text() for file in (tmp_path / "kept").rglob("*.json"))
+    page = leaderboard(capsys, tmp_path / "kept", "--format", "html").out
+    assert "method=.../mine.py:Mine" in page
+    assert "dataset.path=.../photos" in page
+
+
+def test_a_run_whose_id_rests_on_a_local_path_is_not_copied(tmp_path, capsys):
+    result = report("mine", 50) | {"variant": {"table": str(tmp_path), "pattern": "/([a-z]+)/"}}
+    result["config"]["method"] |= result["variant"]
+    printed = leaderboard(capsys, write(tmp_path / "runs", [result], HISTORY), "--copy-to", tmp_path / "kept").err
+    assert "method.table" in printed
+    assert "method.pattern" not in printed
+    assert not list((tmp_path / "kept").rglob("*.json"))

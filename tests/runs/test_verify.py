@@ -3,6 +3,7 @@ import shutil
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
@@ -137,3 +138,12 @@ def test_only_training_again_finds_a_forgery_that_agrees_with_itself(light, caps
 def test_the_version_is_that_of_the_package_and_of_its_citation(capsys):
     assert command(capsys, "--version") == (0, f"lnlbench {version('lnlbench')}\n")
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == version("lnlbench")
+
+
+def test_a_copy_without_its_local_paths_passes(tmp_path, capsys):
+    np.save(matrix := tmp_path / "matrix.npy", np.eye(10))
+    run = execute(experiment("method=erm", "noise=matrix", f"noise.path={matrix}"), tmp_path / "runs")
+    copy_runs({run.folder: run.result}, tmp_path / "kept", pytest.fail)
+    assert str(tmp_path) not in next(tmp_path.glob("kept/*/*/*/result.json")).read_text()
+    status, printed = command(capsys, "verify", tmp_path / "kept")
+    assert (status, "is not at hand" in printed) == (0, True), printed

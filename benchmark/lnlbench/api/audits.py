@@ -19,6 +19,7 @@ from lnlbench.api.training import Run
 from lnlbench.config.experiment import Recipe
 from lnlbench.config.file import read_config
 from lnlbench.config.resolve import resolve_data
+from lnlbench.config.stored import stored_data
 from lnlbench.config.words import Words, merge
 from lnlbench.data.places import places_of
 from lnlbench.errors import UsageError
@@ -30,6 +31,7 @@ from lnlbench.findings.gallery import gallery
 from lnlbench.outputs import OutputFile
 from lnlbench.results.folder import RunFolder
 from lnlbench.runs.launch import launch
+from lnlbench.runs.lock import reserving
 from lnlbench.runs.observer import Log, Observer
 
 ISSUES, GALLERY, CORRECTED = "issues.csv", "gallery.html", "corrected.csv"
@@ -67,18 +69,19 @@ def carry_out(
     """Of a finished run, or else of the data that the words name. `counting` and `watching` show the progress."""
     stated = merge(read_config(Path(words["config"])), words) if "config" in words and not run else words
     finished = judges.run_to_audit(run, words) if run else None
-    recipe, seed = resolve_data({"config": finished.config} | words if finished else stated)
+    recipe, seed = resolve_data(stored_data(read_config(finished.config)) | words if finished else stated)
     if outputs:
         outputs.check(recipe)
-    if not finished and "method" in stated:
-        experiment, runs = judges.experiment_for(words), (outputs.folder if outputs else Path()) / "runs"
-        with watching() as observer:
-            finished = RunFolder(launch(experiment, runs, force, observer).folder)
-        recipe, seed = experiment.recipe, experiment.corruption_seed
-    with counting() as report:
-        findings = judges.by_run(finished, recipe, seed, report) if finished else judges.by_features(stated, report)
-    if outputs:
-        outputs.write(findings)
+    with reserving(outputs.folder) if outputs else nullcontext():
+        if not finished and "method" in stated:
+            experiment, runs = judges.experiment_for(words), (outputs.folder if outputs else Path()) / "runs"
+            with watching() as observer:
+                finished = RunFolder(launch(experiment, runs, force, observer).folder)
+            recipe, seed = experiment.recipe, experiment.corruption_seed
+        with counting() as report:
+            findings = judges.by_run(finished, recipe, seed, report) if finished else judges.by_features(stated, report)
+        if outputs:
+            outputs.write(findings)
     return findings
 
 

@@ -1,4 +1,4 @@
-"""`lnlbench.fit`."""
+"""`lnlbench.fit`, and the step that it shares with the command."""
 
 import os
 import sys
@@ -8,9 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from lnlbench.api.arguments import as_words, public_errors
+from lnlbench.config.words import Words
 from lnlbench.fitting.budget import Budget
+from lnlbench.fitting.candidates import candidates_for
+from lnlbench.fitting.output import check_place
 from lnlbench.fitting.procedure import fit_model
 from lnlbench.fitting.report import summary
+from lnlbench.outputs import data_places
+from lnlbench.runs.lock import reserving
 from lnlbench.runs.observer import Log, Observer
 
 
@@ -24,6 +29,13 @@ class Fit:
 
     def __str__(self) -> str:
         return summary(self.report)
+
+
+def carry_out(words: Words, output: Path, budget: Budget, force: bool, observer: Observer) -> dict[str, Any]:
+    """The report. No other command can take the folder meanwhile."""
+    check_place(output, data_places(candidates_for(words)[0].experiment.config()))
+    with reserving(output):
+        return fit_model(words, output, budget, force, observer)
 
 
 def fit(
@@ -41,4 +53,4 @@ def fit(
     budget, folder = Budget(time), Path(output).expanduser().absolute()
     with public_errors():
         observer = Log(sys.stderr) if progress else Observer()
-        return Fit(folder, fit_model(as_words(words, settings), folder, budget, force, observer))
+        return Fit(folder, carry_out(as_words(words, settings), folder, budget, force, observer))

@@ -37,7 +37,9 @@ Top = Annotated[int, typer.Option(min=1, help="How many classes to give for each
 BackboneFile = Annotated[
     str | None, typer.Option(metavar="FILE.py:NAME", help="The run's own backbone. Naming the file lets it be run.")
 ]
-MethodFile = Annotated[str | None, typer.Option(metavar="FILE.py:CLASS", help="The run's method, if its file moved.")]
+MethodFile = Annotated[
+    str | None, typer.Option(metavar="FILE.py:CLASS", help="The run's own method. Naming the file lets it be run.")
+]
 
 
 def predict(

@@ -1,19 +1,13 @@
 """Picking the backbone: one of timm's, or the user's own from a file."""
 
-from pathlib import Path
-
 import lnlbench_registry as registry
-from lnlbench import cache
 from lnlbench.backbones.catalogue import check_backbone
 from lnlbench.backbones.own import find_maker
+from lnlbench.config.named_files import BACKBONES, NotNamed, recall, remember
 from lnlbench.config.validation import build_settings
 from lnlbench.config.words import Words, fields_of, is_none
 from lnlbench.contracts.protocol import BackboneSettings
 from lnlbench.errors import LnlbenchError, UsageError
-from lnlbench_registry.sources import source_digest
-
-NAMED = "named-backbones"
-"""The cache's record, by a backbone's name in results, of the file that the user gave for it and of its code."""
 
 
 def own_reference(words: Words) -> str | None:
@@ -40,43 +34,25 @@ def choose_backbone(words: Words) -> tuple[str, BackboneSettings]:
             "backbone.pretrained=true is for timm's models. Give your weights as backbone.checkpoint=FILE."
         )
     name, _ = find_maker(reference)
-    _remember(name, reference)
+    remember(BACKBONES, name, reference)
     return name, settings
 
 
 def stored_backbone(words: Words, given: str | None = None) -> tuple[str, BackboneSettings]:
-    """For a stored model, whose weights are all in its folder.
-
-    A folder can come from anyone, so the file that it names is never run: only one that the user has named.
-    """
+    """For a stored model, whose weights are all in its folder. Only a file that the user has named is run."""
     name, stated = str(words.get("backbone")), own_reference(words)
     if given is not None:
         if stated is None or not registry.is_file_reference(given):
             raise UsageError(f"The backbone {given} cannot stand in for {name}: that is for one from a .py file.")
         chosen = choose_backbone({"backbone": given})
-        _remember(name, registry.absolute(given))
+        remember(BACKBONES, name, registry.absolute(given))
         return chosen
     if stated is None:
         return choose_backbone({"backbone": name})
-    reference, code = cache.recall_json(NAMED, cache.key_of(name)) or (None, None)
-    if reference and (present := _code_of(reference)) == code:
-        return choose_backbone({"backbone": reference})
-    if reference:
-        doubt = f"{reference}, which {'has changed since you named it' if present else 'is no longer there'}"
-    else:
-        doubt = f"{stated}, which is code that you have not named before"
-    raise LnlbenchError(
-        f"The run's backbone is {doubt}. It was not run. If you trust a file to be that backbone, name it once: "
-        "lnlbench predict --backbone FILE.py:NAME, or in Python load_model(..., backbone='FILE.py:NAME')."
-    )
-
-
-def _remember(name: str, reference: str) -> None:
-    if cache.recall_json(NAMED, cache.key_of(name)) != (entry := [reference, _code_of(reference)]):
-        cache.keep_json(NAMED, cache.key_of(name), entry)
-
-
-def _code_of(reference: str) -> str | None:
-    """A digest of the file and its local imports, which runs none of them."""
-    file = Path(reference.rpartition(":")[0])
-    return source_digest(file) if file.is_file() else None
+    try:
+        return choose_backbone({"backbone": recall(stated, (BACKBONES, name))})
+    except NotNamed as doubt:
+        raise LnlbenchError(
+            f"The run's backbone is {doubt}. It was not run. If you trust a file to be that backbone, name it once: "
+            "lnlbench predict --backbone FILE.py:NAME, or in Python load_model(..., backbone='FILE.py:NAME')."
+        ) from None

@@ -10,6 +10,7 @@ from pydantic import create_model
 
 import lnlbench_registry as registry
 from lnlbench.config.experiment import Choice, OpenSetSettings
+from lnlbench.config.named_files import PLUGINS, identity, remember
 from lnlbench.config.validation import build_settings
 from lnlbench.config.words import FROM, GROUP_OF_KEY, as_word, fields_of, is_none
 from lnlbench.contracts.corruption import Corruption
@@ -42,11 +43,13 @@ def _misfit(kind: Any, contract: type) -> str | None:
 
 
 def load_plugin(plugin: registry.Plugin) -> Any:
-    """Its class, if that keeps the contract of its group."""
+    """Its class, if that keeps the contract of its group. Its file then counts as one that the user has named."""
     with noting_failure(plugin):
         kind = plugin.load()
         if cause := _misfit(kind, CONTRACTS[plugin.group]):
             raise plugin.broken(cause)
+    if registry.is_file_reference(plugin.address):
+        remember(PLUGINS, identity(plugin.label, plugin.address), plugin.address)
     return kind
 
 

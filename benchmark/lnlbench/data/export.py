@@ -47,7 +47,7 @@ def write_export(variant: Variant, recipe: Recipe, seed: int, folder: Path, repo
             (draft / "README.md").write_text(data_card(record, list(features), repo), "utf-8")
             files = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
             refuse_if_occupied(folder)
-            for entry in (RECORD, "README.md", "data"):
+            for entry in ("data", RECORD, "README.md"):  # of two exports at once, the second cannot replace a folder
                 (draft / entry).rename(folder / entry)
     except OSError as error:
         raise LnlbenchError(f"Cannot write the export to {folder}: {error.strerror or error}.") from error

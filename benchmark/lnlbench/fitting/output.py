@@ -10,13 +10,16 @@ from lnlbench.outputs import OutputFile, refuse_inside_data
 from lnlbench.results.folder import RunFolder
 
 
+def check_place(path: Path, data: list[Path]) -> None:
+    refuse_inside_data(path, data)
+    if path.exists() and not path.is_dir():
+        raise UsageError(f"--output {path} is a file. Name a folder.")
+
+
 class FitFolder:
     def __init__(self, path: Path, data: list[Path]) -> None:
         self.run, self.workplace = RunFolder(path), path / ".fit"
         self._report, self._set_aside = (OutputFile(path / name, "fit", data) for name in ("fit.json", "set-aside.csv"))
-        refuse_inside_data(path, data)
-        if path.exists() and not path.is_dir():
-            raise UsageError(f"--output {path} is a file. Name a folder.")
 
     def finished(self, request: str) -> dict[str, Any] | None:
         """The report of an earlier fit to the same words and data."""

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from lnlbench.config.backbone import stored_backbone
 from lnlbench.config.choose import choose, pick_from
 from lnlbench.config.experiment import Choice
+from lnlbench.config.stored import remember_stand_in, stored_method
 from lnlbench.config.validation import build_settings
 from lnlbench.config.words import FROM, Words, fields_of
 from lnlbench.contracts.method import Method
@@ -81,9 +82,8 @@ def _blueprint(words: Words, method: str | type[Method] | None, backbone: str | 
     return Blueprint(_method_of(words, method), name, settings, train, int(words.get("seed", 0)))
 
 
-def _method_of(words: Words, given: str | type[Method] | None) -> Choice[Method]:
-    if given is not None:
-        words = words | {"method": given, f"method.{FROM}": None}
+def _method_of(stored: Words, given: str | type[Method] | None) -> Choice[Method]:
+    words = stored_method(stored) if given is None else stored | {"method": given, f"method.{FROM}": None}
     try:
         _, kind = pick_from("method", words)
     except UsageError as error:
@@ -95,9 +95,12 @@ def _method_of(words: Words, given: str | type[Method] | None) -> Choice[Method]
         ) from error
     renamed = {former: present for former, present in kind.renamed.items() if former.startswith("method.")}
     try:
-        return choose("method", with_present_names(words, renamed))
+        choice = choose("method", with_present_names(words, renamed))
     except UsageError as error:
         raise LnlbenchError(
             f"The run's settings do not fit {kind.__name__}. {error}\n"
             f"If a setting has a new name or is gone, say so in {kind.__name__}.renamed."
         ) from error
+    if given is not None:
+        remember_stand_in(stored, choice.plugin)
+    return choice

@@ -1,6 +1,5 @@
 """The command that reproduces a row."""
 
-import os
 import shlex
 from collections.abc import Collection
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from lnlbench.config.words import FROM, as_word
 from lnlbench.results.folder import Report
 from lnlbench.results.leaderboard import Row, precision_words
+from lnlbench.results.local_paths import is_path
 from lnlbench.results.matching import recipe_words
 
 
@@ -63,6 +63,6 @@ def _picked(key: str, section: Any, changed: Collection[str]) -> list[str]:
     settings = [
         as_word(f"{key}.{name}", value)
         for name, value in section.items()
-        if name in changed or (name != FROM and isinstance(value, str) and os.path.isabs(value))  # noqa: PTH117
+        if name in changed or (name != FROM and is_path(value))
     ]
     return [f"{key}={section.get(FROM, section.get('name'))}", *settings]

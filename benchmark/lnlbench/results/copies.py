@@ -1,4 +1,4 @@
-"""Light copies of runs: all that a report needs, in a few kB each."""
+"""Light copies of runs: all that a report needs, in a few kB each, and no local path."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -8,6 +8,7 @@ from lnlbench.errors import LnlbenchError
 from lnlbench.files import write_whole
 from lnlbench.results.folder import Report, RunFolder, at, read_report
 from lnlbench.results.history import evaluated_epochs
+from lnlbench.results.local_paths import paths_in_id, without_local_paths
 
 
 def copy_runs(reports: Mapping[Path, Report], target: Path, warn: Callable[[str], None]) -> int:
@@ -27,6 +28,13 @@ def _copy(source: Path, report: Report, copy: RunFolder, warn: Callable[[str], N
     if copy.config.exists() or ("metrics" not in report and copy.result.exists()):
         warn(f"{source} is not copied, since {copy.path} holds more than the copy would.")
         return False
+    if settings := paths_in_id(report):
+        warn(
+            f"{source} is not copied, since its id rests on the local path in {settings[0]}. Run it with a relative "
+            "path, or have the plugin list that setting as incidental."
+        )
+        return False
+    report = without_local_paths(report)
     try:
         for earlier in filter(Path.exists, (copy.result, copy.failure)):
             read_report(earlier)

@@ -1,4 +1,4 @@
-"""One command at a time in a run's folder. The system frees the lock when its holder dies, however it dies."""
+"""One command at a time in a folder. The system frees the lock when its holder dies, however it dies."""
 
 import os
 import socket
@@ -13,6 +13,7 @@ from lnlbench.errors import LnlbenchError
 from lnlbench.files import write_whole
 
 SECONDS_FOR_A_DYING_HOLDER = 3.0
+LOCK = ".lock"
 
 
 def _this_process() -> str:
@@ -22,7 +23,7 @@ def _this_process() -> str:
 
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    lock, nameplate = FileLock(folder / ".lock"), folder / ".holder"
+    lock, nameplate = FileLock(folder / LOCK), folder / ".holder"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=SECONDS_FOR_A_DYING_HOLDER)
@@ -39,3 +40,23 @@ def holding(folder: Path) -> Iterator[None]:
     finally:
         nameplate.unlink(missing_ok=True)
         lock.release()
+
+
+@contextmanager
+def reserving(output: Path) -> Iterator[None]:
+    """Holds a folder that the user has named, and leaves no trace. One that cannot be written needs no lock."""
+    is_new = not output.exists()
+    if not (is_new or os.access(output, os.W_OK)):
+        yield
+        return
+    try:
+        with holding(output):
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows cannot while it is open, and there filelock does it on release
+                    (output / LOCK).unlink()
+    finally:
+        if is_new:
+            with suppress(OSError):
+                output.rmdir()
