@@ -117,12 +117,13 @@ def test_a_run_of_the_probe_track_is_audited_from_its_own_features(tmp_path, see
     encoded, run = seen["images"], RunFolder(next(tmp_path.glob("runs/*/erm/*")))
     samples = pd.read_parquet(run.samples).assign(is_label_issue=False)
     samples.to_parquet(run.samples)
-    lnlbench(f"audit {run.path}")
+    audited = lnlbench(f"audit {run.path}")
     rows = {row["path"]: row for row in issues(tmp_path / "audit")}
     assert [float(rows[path]["label_quality"]) for path in samples.path] == pytest.approx(
         samples.label_quality, abs=1e-6
     )
-    assert rows[planted["junk"]]["is_outlier_issue"] == rows[planted["leak"]]["is_leak_issue"] == "True"
+    assert rows[planted["junk"]]["is_outlier_issue"] == "True"
+    assert f"{CLASSES[0]}/3.png: left out of 'train', as a copy of it is in 'test'" in " ".join(audited.output.split())
     assert seen["images"] == encoded
 
 

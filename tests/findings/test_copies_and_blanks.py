@@ -1,13 +1,14 @@
 import io
+from operator import methodcaller
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw, ImageEnhance, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance
 
 from lnlbench import Split
-from lnlbench.findings.copies import pictures_of
+from lnlbench.contracts.vectors import Vectors
 from lnlbench.findings.inspection import inspect
 
 
@@ -21,9 +22,10 @@ def compressed(picture):
     return Image.open(content)
 
 
-def groups(images, features=None):
-    picture = pictures_of(np.arange(len(images if features is None else features)), features, images)
-    return [np.flatnonzero(picture == number).tolist() for number in np.flatnonzero(np.bincount(picture) > 1)]
+def groups(images, labels=None):
+    labels = np.zeros(len(images), int) if labels is None else labels
+    copies = inspect(None, Split(images, labels, None, np.arange(len(labels)), ("a", "b", "c"))).duplicate_group
+    return sorted(np.flatnonzero(copies == number).tolist() for number in range(copies.max() + 1))
 
 
 def split(images, labels):
@@ -34,7 +36,7 @@ def split(images, labels):
     "edit",
     [
         compressed,
-        ImageOps.mirror,
+        *(methodcaller("transpose", way) for way in Image.Transpose),
         lambda picture: ImageEnhance.Brightness(picture).enhance(0.7),
         lambda picture: picture.resize((20, 20)).resize((32, 32)),
         lambda picture: picture.resize((32, 32), box=(2, 1, 31, 30)),
@@ -44,6 +46,19 @@ def test_an_edited_image_is_a_copy(edit):
     images = photographs(40)
     images[39] = edit(Image.fromarray(images[5]))
     assert groups(images) == [[5, 39]]
+
+
+@pytest.mark.parametrize(("scenes", "frames"), [(12, 8), (10, 25)])
+def test_bursts_are_copies_even_if_every_image_is_in_one(scenes, frames):
+    scene = np.arange(scenes).repeat(frames)
+    images = np.random.default_rng(0).normal(photographs(scenes)[scene], 2).clip(0, 255).astype(np.uint8)
+    assert groups(images, scene % 2) == np.arange(len(scene)).reshape(scenes, frames).tolist()
+
+
+def test_turned_images_are_only_relatives_where_the_turn_is_the_class():
+    images = np.concatenate([np.rot90(photographs(20), turns, (1, 2)) for turns in range(3)])
+    found = inspect(None, split(images, np.arange(3).repeat(20)))
+    assert not found.is_spare_copy.any() and len(set(found.group)) == 20
 
 
 def test_another_colour_is_no_copy():
@@ -57,16 +72,16 @@ def test_another_colour_is_no_copy():
 @pytest.mark.parametrize("each", [[60], [30, 30, 8]], ids=["one part", "a rare part"])
 def test_parts_that_all_look_alike_are_no_copies(each):
     rng, parts = np.random.default_rng(0), photographs(len(each)).repeat(each, axis=0)
-    assert groups(rng.normal(parts, 6).clip(0, 255).astype(np.uint8)) == []
+    assert groups(rng.normal(parts, 6).clip(0, 255).astype(np.uint8), np.arange(len(each)).repeat(each)) == []
 
 
 @pytest.mark.parametrize("width", [2, 8, 64])
 def test_vectors_are_copies_only_if_chance_cannot_explain_it(width):
     rng, classes = np.random.default_rng(0), np.arange(3).repeat([200, 200, 10])
     features = rng.normal(10 * rng.normal(size=(3, width))[classes])
-    assert groups(None, features) == []
+    assert groups(Vectors.of(features), classes) == []
     features[1] = features[0] + 0.01 * rng.normal(size=width)
-    assert width == 2 or groups(None, features) == [[0, 1]]
+    assert width == 2 or groups(Vectors.of(features), classes) == [[0, 1]]
 
 
 def test_blanks_and_a_repeated_notice_but_not_a_class_of_plain_images():

@@ -25,7 +25,7 @@ CANDIDATES = [candidate("erm"), candidate("gce")]
 
 
 class TimedFolds:
-    labels, fold, wanted = LABELS, np.arange(200) % 5, 5
+    labels, group, fold, wanted = LABELS, np.arange(200), np.arange(200) % 5, 5
 
     def __init__(self, clock, epoch_seconds):
         self.clock, self.epoch_seconds = clock, epoch_seconds

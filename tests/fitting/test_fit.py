@@ -49,8 +49,8 @@ def test_from_a_messy_folder_to_a_folder_that_serves_as_a_run():
 
 
 def test_candidates_are_scored_on_labels_that_nothing_has_corrected_or_seen(monkeypatch):
-    judged, judge = [], folds.judge
-    monkeypatch.setattr(folds, "judge", lambda features, labels: judged.append(len(labels)) or judge(features, labels))
+    judged, judge = [], folds.judged
+    monkeypatch.setattr(folds, "judged", lambda features, split: judged.append(len(split)) or judge(features, split))
     fitted = lnlbench.fit(BRIEF, dataset=(X, Y), method="linear", progress=False)
     report = fitted.report
     assert len(judged) == 5 and sum(judged) == 4 * report["held_out"]

@@ -34,9 +34,11 @@ class Split:
     reading: Reading = PUBLISHED
     """How its files become pixels."""
     content: np.ndarray | None = None
-    """On users' own data, a number for each image that its copies share."""
+    """On users' own data, a number for each image that its exact copies share."""
     group: np.ndarray | None = None
     """A number for each sample that its relatives share, as the frames of one video do. None if all are unrelated."""
+    picture: np.ndarray | None = None
+    """A number for each sample that its exact and near copies share. None until they have been looked for."""
 
     def __len__(self) -> int:
         return len(self.label)

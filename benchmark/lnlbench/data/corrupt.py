@@ -54,8 +54,9 @@ def _replace_with_open_set(
     with naming_all([drawn], skip_word("ood", ood.settings)):
         images = _with_replaced(train.images, rows, drawn)
     true_label = _with_values(train.true_label, rows, OPEN_SET)
-    content = _with_values(train.content, rows, rng.integers(2**63, size=count))  # they are no copies any more
-    return replace(train, images=images, true_label=true_label, content=content), skipped
+    strangers = rng.integers(2**63, size=count)  # they are no copies or relatives any more
+    content, picture, group = (_with_values(x, rows, strangers) for x in (train.content, train.picture, train.group))
+    return replace(train, images=images, true_label=true_label, content=content, picture=picture, group=group), skipped
 
 
 def _with_values(column: np.ndarray | None, rows: np.ndarray, values: np.ndarray | int) -> np.ndarray | None:

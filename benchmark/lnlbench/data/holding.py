@@ -1,26 +1,38 @@
-"""Which rows are held out. On users' own data this goes by the images' content, and copies stay together."""
+"""Which rows are held out. On users' own data this goes by the images' content, and relatives stay together."""
+
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from lnlbench.contracts.corruption import share_of
 from lnlbench.contracts.randomness import derive_seed
 from lnlbench.contracts.split import Split
 from lnlbench.errors import LnlbenchError, UsageError
 
+SHARED = {"content": "the same image", "picture": "a copy of it", "group": "a relative of it"}
+
+
+def lineage(split: Split) -> np.ndarray:
+    """A number for each row that its relatives share. It follows from their content or their group's name."""
+    numbers = split.content if split.group is None else split.group
+    assert numbers is not None
+    return numbers
+
 
 def hold_out_for_testing(train: Split, share: float) -> tuple[Split, Split]:
-    """The rest, and this share of the distinct images: the same for every seed, order and labelling.
+    """The rest, and this share of the groups and lone images: the same for every seed, order and labelling.
 
     Labels count only where a class would be left without a training image, or without the test image that is its due.
     """
-    assert train.content is not None
-    _, rank = np.unique(train.content, return_inverse=True)
+    _, rank = np.unique(lineage(train), return_inverse=True)
     classes, images = np.unique([train.label, rank], axis=1)  # sorted by class, then by rank
     _, first, sizes = np.unique(classes, return_index=True, return_counts=True)
     spare = np.setdiff1d(images, images[first])
     if not len(spare):
         distinct = rank.max() + 1
-        cause = f": the {len(train):,} images are copies of only {distinct:,}" if distinct < len(train) else ""
+        kin = "copies" if len(np.unique(np.asarray(train.content))) == distinct else "relatives"
+        cause = f": the {len(train):,} images are {kin} of only {distinct:,}" if distinct < len(train) else ""
         raise UsageError(f"No class has an image to spare for testing{cause}. Add images, or use dataset.test_size=0.")
     held = spare[-max(1, share_of(rank.max() + 1, share)) :]
     # A class that has any held-out image has its last one among them.
@@ -30,11 +42,10 @@ def hold_out_for_testing(train: Split, share: float) -> tuple[Split, Split]:
 
 
 def in_holding_order(train: Split, seed: int) -> Split:
-    """Shuffled by content, with copies side by side and an image of every class in the first half."""
-    assert train.content is not None
-    contents, image = np.unique(train.content, return_inverse=True)
-    lot = np.array([derive_seed(seed, "holding", content) for content in contents.tolist()])[image]
-    train, lot = train.take(order := lot.argsort(kind="stable")), lot[order]
+    """Shuffled by content, with relatives side by side and an image of every class in the first half."""
+    groups, group = np.unique(lineage(train), return_inverse=True)
+    lot = np.array([derive_seed(seed, "holding", number) for number in groups.tolist()])[group]
+    train, lot = train.take(order := np.lexsort((np.asarray(train.content), lot))), lot[order]
     first = np.unique(train.label, return_index=True)[1]
     is_late = np.isin(lot, lot[first[first >= len(train) // 2]])
     return train.take(np.argsort(~is_late, kind="stable"))
@@ -45,34 +56,41 @@ def hold_out(train: Split, share: float) -> tuple[Split, Split]:
     rows = np.arange(len(train))
     kept = len(train) - max(1, share_of(len(train), share))
     if train.content is not None:
-        cuts = 1 + np.flatnonzero(train.content[1:] != train.content[:-1])
-        if not len(cuts):
-            raise UsageError("The training images are all alike, so none can be held out for validation. Add images.")
+        if not len(cuts := _between_groups(lineage(train))):
+            raise UsageError("The training images are all related, so none can be held out for validation. Add images.")
         kept = cuts[np.abs(cuts - kept).argmin()]
     return train.take(rows[:kept]), train.take(rows[kept:])
 
 
+def _between_groups(group: np.ndarray) -> np.ndarray:
+    """The places where the rows can be cut in two without dividing a group."""
+    rows = np.arange(len(group))
+    last_of_group = pd.Series(rows).groupby(group).transform("max").to_numpy()
+    return 1 + np.flatnonzero(np.maximum.accumulate(last_of_group) == rows)[:-1]
+
+
 def without_shared_images(splits: dict[str, Split]) -> tuple[dict[str, Split], list[str]]:
-    """A test image is left out of validation and training, and a validation image out of training.
+    """A test image and its relatives are left out of validation and training, and those of validation out of training.
 
     Also returns the rows that were left out, each with the reason.
     """
     splits, left_out = dict(splits), []
     tests = [name for name in splits if name not in ("train", "validation")]
     for name, others in (("validation", tests), ("train", [*tests, "validation"])):
-        for other in others:
-            if name in splits and other in splits:
-                is_shared = np.isin(np.asarray(splits[name].content), np.asarray(splits[other].content))
+        for other, (column, what) in product(others, SHARED.items()):
+            if name in splits and other in splits and (own := getattr(splits[name], column)) is not None:
+                is_shared = np.isin(own, getattr(splits[other], column))
                 if is_shared.any():
-                    reason = f"left out of '{name}', as the same image is in '{other}'"
+                    reason = f"left out of '{name}', as {what} is in '{other}'"
                     left_out += named(splits[name].take(is_shared), name, reason)
                     splits[name] = splits[name].take(~is_shared)
         if name in splits and not len(splits[name]):
             del splits[name]
     if "train" not in splits:
         raise LnlbenchError(
-            "Every training image is also a test or validation image, so none is left to train on. Put each image "
-            "into one split only, or give only the training split and let dataset.test_size hold some out."
+            "Every training image is also a test or validation image, or is related to one, so none is left to train "
+            "on. Put each image and each group into one split only, or give only the training split and let "
+            "dataset.test_size hold some out."
         )
     return splits, left_out
 

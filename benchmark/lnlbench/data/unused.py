@@ -1,9 +1,11 @@
 """A clean, balanced validation set from the training images that a recipe leaves out."""
 
 import numpy as np
+import pandas as pd
 
 from lnlbench.contracts.randomness import generator
 from lnlbench.contracts.split import Split
+from lnlbench.data.holding import lineage
 from lnlbench.errors import UsageError
 
 
@@ -23,11 +25,12 @@ def validation_from_unused(whole: Split, train: Split, per_class: int) -> tuple[
         own = np.flatnonzero(whole.true_label == label)
         if per_class > (most := len(own) - (is_used[own].sum() + 1) // 2):
             raise UsageError(f"{word} is too many: the class '{name}' can spare {most:,} images.")
-        rows.append(own[is_used[own].argsort(kind="stable")][:per_class])
+        # Group by group, since all relatives of a chosen image are lost to training.
+        rows.append(own[np.lexsort((pd.factorize(_identities(whole)[own])[0], is_used[own]))][:per_class])
     validation = whole.take(np.sort(np.concatenate(rows)))
     is_given_up = np.isin(_identities(train), _identities(validation)) & ~train.is_open_set
     return train.take(~is_given_up), validation.relabel(np.asarray(validation.true_label))
 
 
 def _identities(split: Split) -> np.ndarray:
-    return split.source_index if split.content is None else split.content
+    return split.source_index if split.content is None else lineage(split)

@@ -16,6 +16,7 @@ from lnlbench.data.decode import settled
 from lnlbench.data.holding import hold_out, hold_out_for_testing, in_holding_order, named, without_shared_images
 from lnlbench.data.load import load_splits, naming_all, skip_word
 from lnlbench.data.readable import refuse_unreadable
+from lnlbench.data.relatives.search import related_splits
 from lnlbench.data.subset import take_subset
 from lnlbench.data.unused import validation_from_unused
 from lnlbench.errors import UsageError
@@ -96,12 +97,14 @@ def with_true_labels(split: Split, asked_by: str) -> Split:
 def build_variant(recipe: Recipe, seed: int, hold_out_test: bool = True) -> Variant:
     """Without `hold_out_test`, nothing will be scored: no training row is held out for testing, or left out for it."""
     name, source = recipe.dataset.name, recipe.dataset.kind(recipe.dataset.settings)
-    # Users' own test images are needed even by a run without them, whose training must leave out their copies.
+    # Users' own test images are needed even by a run without them, whose training must leave out their relatives.
     with_tests = source.is_own or recipe.subset.test != 0
     splits, skipped = load_splits(source, with_tests)
-    if source.is_own and hold_out_test and not source.is_shuffled:
-        splits, shared = without_shared_images(splits)
-        skipped += shared
+    if source.is_own and not source.is_shuffled:
+        splits = related_splits(splits)
+        if hold_out_test:
+            splits, shared = without_shared_images(splits)
+            skipped += shared
     train, noisy = splits.pop("train"), set(source.noisy_splits)
     if "test" not in splits and hold_out_test and with_tests:
         if (share := getattr(source.settings, "test_size", None)) is None:

@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from lnlbench.contracts.randomness import generator
 from lnlbench.contracts.split import Split
 from lnlbench.contracts.vectors import Vectors
+from lnlbench.data.holding import lineage
+from lnlbench.data.relatives.search import related
+from lnlbench.data.relatives.sketches import sketches_of
 from lnlbench.features.store import content_keys
-from lnlbench.findings.copies import pictures_of
 from lnlbench.findings.placeholders import Plainness
 from lnlbench.findings.scoring import TRAINING, Verdicts, judge
-from lnlbench.findings.sketches import sketches_of
 
 NO_COPY = -1
 
@@ -29,6 +31,8 @@ class Inspection(Verdicts):
     """A digest, which exact copies share."""
     duplicate_group: np.ndarray
     """A number from 0 that exact and near copies share, or `NO_COPY`."""
+    group: np.ndarray
+    """A number that all relatives share, copies among them."""
     is_low_information: np.ndarray
 
     @property
@@ -37,8 +41,7 @@ class Inspection(Verdicts):
 
     @property
     def is_leak(self) -> np.ndarray:
-        splits = pd.Series(self.split).groupby(self.duplicate_group).transform("nunique").to_numpy()
-        return (self.duplicate_group != NO_COPY) & (splits > 1)
+        return pd.Series(self.split).groupby(self.group).transform("nunique").to_numpy() > 1
 
     @cached_property
     def copy_of(self) -> np.ndarray:
@@ -63,6 +66,19 @@ class Inspection(Verdicts):
         """Test labels stay too: corrected, they would flatter any model that agrees with the audit."""
         return np.where(self._as_in_training(self.is_label_issue), self.suggested_label, self.given_label)
 
+    @property
+    def drawn_label(self) -> np.ndarray:
+        """For each row, the label of one of its copies, drawn by lot. A score on the best label would be flattered."""
+        rows = generator("copies").permutation(np.flatnonzero(self.duplicate_group != NO_COPY))
+        labels = self.given_label.copy()
+        labels[rows] = pd.Series(labels[rows]).groupby(self.duplicate_group[rows]).transform("first")
+        return labels
+
+    def with_groups(self, train: Split) -> Split:
+        """The training split, with all relatives that were found."""
+        group = self.group[: len(train)]
+        return replace(train, group=group) if len(np.unique(group)) < len(group) else train
+
     def _as_in_training(self, mask: np.ndarray) -> np.ndarray:
         """The training rows under the mask, and their exact copies with the same label in any split."""
         keys = self.content + self.given_label.astype(np.uint64)
@@ -74,13 +90,19 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
 
     Of `others`, the earlier keeps an image that several have.
     """
-    splits = train, *others
+    splits = related([_with_content(split) for split in (train, *others)], features)
     labels = np.concatenate([split.label for split in splits])
     numbers = np.arange(len(splits)).repeat([len(split) for split in splits])
-    content = np.concatenate([content_keys(x.images) if x.content is None else x.content for x in splits])
-    sketches = _sketches(splits)
-    picture, plainness = pictures_of(content, features, sketches), Plainness.of(sketches, labels)
-    verdicts = _unjudged(labels) if features is None else judge(features, labels, numbers, picture, plainness.is_plain)
+    content = np.concatenate([split.content for split in splits])
+    picture = np.unique(np.concatenate([split.picture for split in splits]), return_inverse=True)[1]
+    group = np.concatenate([lineage(split) for split in splits])
+    plainness = Plainness.of(_sketches(splits), labels)
+    if features is None:
+        verdicts = _unjudged(labels)
+    else:
+        verdicts = judge(
+            features, labels, numbers, picture, plainness.is_plain, np.unique(group, return_inverse=True)[1]
+        )
     is_placeholder = plainness.placeholders(picture, labels, verdicts.remoteness)
     verdicts = replace(
         verdicts,
@@ -93,8 +115,17 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
         split=numbers,
         content=content.astype(np.uint64),
         duplicate_group=_groups(picture),
+        group=group,
         is_low_information=is_placeholder,
     )
+
+
+def _with_content(split: Split) -> Split:
+    """Published data has none."""
+    if split.content is not None:
+        return split
+    images = split.images
+    return replace(split, content=images.content if isinstance(images, Vectors) else content_keys(images))
 
 
 def _sketches(splits: Sequence[Split]) -> np.ndarray | None:

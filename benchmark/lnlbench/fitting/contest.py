@@ -39,6 +39,15 @@ class Contest:
     def is_scored(self) -> np.ndarray:
         return self._folds.fold < self.scored_folds
 
+    @property
+    def labels(self) -> np.ndarray:
+        """Of the rows that are scored, as is `group`."""
+        return self._folds.labels[self.is_scored]
+
+    @property
+    def group(self) -> np.ndarray:
+        return self._folds.group[self.is_scored]
+
     def hold(self, candidates: list[Candidate]) -> None:
         self._enter_first(candidates[0])
         for candidate in candidates[1:]:
@@ -51,10 +60,11 @@ class Contest:
 
     def winner(self, likely_classes: np.ndarray) -> Trial:
         """Rows weigh as in a balanced score, but by likely class: a small class's labels may be mostly wrong."""
-        labels, likely = self._folds.labels[self.is_scored], likely_classes[self.is_scored]
+        labels, likely = self.labels, likely_classes[self.is_scored]
         weights, best = 1 / np.bincount(likely)[likely].clip(min=FOLDS), self.trials[0]
         for trial in self.trials[1:]:
             gains = weights * ((trial.predicted == labels).astype(int) - (best.predicted == labels))
+            gains = np.bincount(self.group, gains)
             if gains.sum() > CLEARLY * math.sqrt(gains @ gains):
                 best = trial
         return best

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from lnlbench.config.experiment import Experiment
 from lnlbench.contracts.split import Split
 from lnlbench.data.variant import Variant
 from lnlbench.engine.devices import Devices
-from lnlbench.findings.scoring import Verdicts, judge
-from lnlbench.runs.cleaning import HIGHEST_RATE, corrected, estimates_rate
+from lnlbench.findings.scoring import Verdicts
+from lnlbench.runs.cleaning import HIGHEST_RATE, corrected, estimates_rate, judged
 from lnlbench.runs.in_memory import train_in_memory
 
 FOLDS = 5
@@ -20,11 +21,14 @@ ENOUGH_HELD_OUT = 5000
 
 class Folds:
     def __init__(self, images: Split, vectors: Split) -> None:
-        """The same rows twice, in random order and without copies."""
+        """The same rows twice, in random order and without copies. Relatives share a fold."""
         self.labels, self._images, self._vectors = images.label, images, vectors
-        self.fold = np.empty(len(images), int)
-        self.fold[self.labels.argsort(kind="stable")] = np.arange(len(images)) % FOLDS
-        self.wanted = min(FOLDS, math.ceil(ENOUGH_HELD_OUT * FOLDS / len(images)))
+        self.group = np.arange(len(images)) if images.group is None else pd.factorize(images.group)[0]
+        """Numbered from 0."""
+        _, firsts, sizes = np.unique(self.group, return_index=True, return_counts=True)
+        # Dealt out in turn, class by class and the largest first. StratifiedGroupKFold takes minutes on many groups.
+        self.fold = (np.lexsort((-sizes, self.labels[firsts])).argsort() % FOLDS)[self.group]
+        self.wanted = min(FOLDS, len(sizes), math.ceil(ENOUGH_HELD_OUT * FOLDS / len(sizes)))
         """How many of the folds are worth scoring."""
         self._verdicts: dict[int, Verdicts] = {}
 
@@ -48,4 +52,5 @@ class Folds:
         return self._verdicts[fold]
 
     def _judged(self, rows: np.ndarray, labels: np.ndarray) -> Verdicts:
-        return judge(np.asarray(self._vectors.images[rows])[:, 0, 0], labels)
+        split = self._vectors.take(rows).relabel(labels)
+        return judged(np.asarray(split.images)[:, 0, 0], split)

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lnlbench.backbones.weights import weights_file
 from lnlbench.config.experiment import Experiment
 from lnlbench.config.identity import digest
 from lnlbench.config.words import Words
+from lnlbench.contracts.split import Split
 from lnlbench.data.variant import Variant, build_variant
 from lnlbench.device import choose_device
 from lnlbench.errors import LnlbenchError
@@ -43,33 +45,44 @@ def fit_model(words: Words, output: Path, budget: Budget, force: bool, observer:
         observer.note("This model is fitted already. Add --force to fit it again.")
         return report
     folder.check_free(force)
-    _check_size(variant.train.label)
+    _check_size(variant.train)
     inputs = _encoded(first, variant, budget, observer)
 
     observer.note("Looking for junk, copies and wrong labels.")
-    started = budget.spent
     found = inspect(features_of(inputs), variant.train)
     is_kept = ~set_aside(found)
-    _check_size(variant.train.label[is_kept])
-    folds = Folds(variant.train.take(is_kept), inputs.variant.train.take(is_kept))
-    contest = Contest(folds, budget, budget.spent - started + SECONDS_TO_SAVE, observer.note)
+    images, vectors = (
+        found.with_groups(x.train).relabel(found.drawn_label).take(is_kept) for x in (variant, inputs.variant)
+    )
+    _check_size(images)
+    contest = Contest(Folds(images, vectors), budget, SECONDS_TO_SAVE, observer.note)
     contest.hold(candidates)
     winner = contest.winner(found.suggested_label[is_kept])
 
     experiment = winner.candidate.experiment
     handed = inputs if experiment.is_probe else Inputs(variant)
-    outcome = execute(experiment, folder.workplace, force, observer, build=lambda *_: variant, encode=lambda *_: handed)
+    outcome = execute(
+        experiment, folder.workplace, force, observer, build=lambda *_: variant, encode=lambda *_: handed, found=found
+    )
     report = report_of(found, contest, winner, outcome.result) | {"seconds": budget.spent, "request": request}
     folder.adopt(RunFolder(outcome.folder), report, set_aside_csv(variant.train, found))
     return report
 
 
-def _check_size(labels: np.ndarray) -> None:
-    if (np.bincount(labels) >= FOLDS).sum() < 2:
+def _check_size(train: Split) -> None:
+    remedy = "train without a comparison: lnlbench run method=linear ..."
+    if (is_large := np.bincount(train.label) >= FOLDS).sum() < 2:
         raise LnlbenchError(
             f"To compare models, fit needs two classes with at least {FOLDS} distinct samples each. Add samples, or "
-            "train without a comparison: lnlbench run method=linear ..."
+            + remedy
         )
+    if train.group is not None:
+        groups = pd.Series(train.group).groupby(train.label).nunique()
+        if (groups[is_large[groups.index]] > 1).sum() < 2:
+            raise LnlbenchError(
+                "To compare models, fit needs two classes with at least two groups of related samples each, since a "
+                f"model cannot be scored on relatives of its training samples. Add unrelated samples, or {remedy}"
+            )
 
 
 def _encoded(experiment: Experiment, variant: Variant, budget: Budget, observer: Observer) -> Inputs:

@@ -34,8 +34,10 @@ def set_aside_csv(train: Split, found: Inspection) -> str:
 def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[str, Any]) -> dict[str, Any]:
     is_kept, reasons = ~set_aside(found), _reasons(found)
     labels, mended = found.given_label[is_kept], corrected(found, found.given_label, is_kept)[is_kept]
-    held_out, outliers = labels[contest.is_scored], found.given_label[~is_kept][reasons == OUTLIER]
+    held_out, outliers = contest.labels, found.given_label[~is_kept][reasons == OUTLIER]
     outliers = outliers[: round(len(outliers) * contest.is_scored.mean())]
+    group, drawn = contest.group, found.drawn_label[is_kept]
+    all_labels, all_groups = np.r_[held_out, outliers], np.r_[group, -1 - np.arange(len(outliers))]
 
     def scores(trial: Trial) -> dict[str, Any]:
         """An outlier may be a hard sample of its class. So at an interval's lower end, each counts as a mistake."""
@@ -44,25 +46,29 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
         return {
             "name": trial.candidate.name,
             "words": [as_word(key, value) for key, value in trial.candidate.words.items()],
-            "accuracy": _widened(Figure.of(hits), Figure.of(at_worst)),
-            "balanced": _widened(Figure.balanced(hits, held_out), Figure.balanced(at_worst, np.r_[held_out, outliers])),
+            "accuracy": _widened(Figure.of(hits, group), Figure.of(at_worst, all_groups)),
+            "balanced": _widened(
+                Figure.balanced(hits, held_out, group), Figure.balanced(at_worst, all_labels, all_groups)
+            ),
         }
 
     metric = headline(result)
     limits = interval([result], metric)
     return {
         "samples": len(is_kept),
+        "left_out": result["dataset"]["skipped"],
         "set_aside": {reason: int((reasons == reason).sum()) for reason in REASONS},
         "noise_rate": found.noise_rate,
         "relabelled": int((mended != labels).sum()) * (winner.candidate.experiment.train.cleaning == "relabel"),
         "held_out": len(held_out),
+        "held_out_groups": len(np.unique(group)),
         "winner": scores(winner),
         "candidates": list(map(scores, contest.trials)),
         "untried": contest.untried,
         # The audit's own labels stand for a faultless model.
         "ceiling": {
-            "accuracy": Figure.of(mended == labels).value,
-            "balanced": Figure.balanced(mended == labels, labels).value,
+            "accuracy": Figure.of(mended == drawn).value,
+            "balanced": Figure.balanced(mended == drawn, drawn).value,
         },
         "test": limits
         and {
@@ -82,7 +88,9 @@ def summary(report: dict[str, Any]) -> str:
     winner, ceiling, test = report["winner"], report["ceiling"], report["test"]
     gone = ", ".join(f"{count:,} {reason}" for reason, count in report["set_aside"].items() if count)
     changed = f"; it changed {counted(report['relabelled'], 'label')}" if report["relabelled"] else ""
+    left_out = f"{report['left_out']:,} of the files and rows, before the audit"
     lines = [
+        *[("left out", left_out)] * bool(report["left_out"]),
         ("set aside", f"{sum(report['set_aside'].values()):,} of {report['samples']:,}" + (gone and f": {gone}")),
         ("winner", f"{winner['name']}, of {counted(len(report['candidates']), 'candidate')}{changed}"),
         *(("not tried", f"{name}: {reason}") for name, reason in report["untried"].items()),
@@ -92,6 +100,8 @@ def summary(report: dict[str, Any]) -> str:
             f"With 95% intervals, this is its agreement with {report['held_out']:,} held-out labels as given.",
         ),
     ]
+    if (groups := report["held_out_groups"]) < report["held_out"]:
+        lines.append(("", f"They form {groups:,} groups. Relatives were held out together, and count as one."))
     if ceiling["accuracy"] < 100:
         best = "a faultless model would score about {accuracy:.0f}%, and balanced {balanced:.0f}%.".format(**ceiling)
         doubt = f"About {report['noise_rate']:.1%} of the labels look wrong. If so, this understates its accuracy:"

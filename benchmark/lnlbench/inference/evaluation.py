@@ -2,16 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from lnlbench.config.experiment import Recipe
 from lnlbench.contracts.images import LazyImages
+from lnlbench.contracts.randomness import generator
 from lnlbench.contracts.split import OPEN_SET, Split
 from lnlbench.contracts.vectors import Vectors
+from lnlbench.data.decode import settled
+from lnlbench.data.holding import lineage
 from lnlbench.data.load import open_splits
+from lnlbench.data.relatives.hierarchy import firsts_of
+from lnlbench.data.relatives.search import related_splits
 from lnlbench.data.subset import take_subset
 from lnlbench.device import choose_device
 from lnlbench.errors import LnlbenchError, UsageError
@@ -19,6 +24,7 @@ from lnlbench.features.encoder import Report
 from lnlbench.inference.model import Model
 from lnlbench.inference.predict import Prediction, predict_files, predict_vectors
 from lnlbench.inference.scores import Figure
+from lnlbench.inference.traces import Traces
 from lnlbench.reports.numbers import counted
 from lnlbench.toolkit.wording import listed
 
@@ -47,6 +53,8 @@ class Evaluation:
     split: str
     labels: np.ndarray
     """A class's name for each sample that was scored."""
+    group: np.ndarray | None
+    """A number for each of them that its relatives share."""
     models: list[Scored]
     notes: list[str]
     """What was left out, and why."""
@@ -55,18 +63,20 @@ class Evaluation:
         hits, rows = model.predicted == self.labels, []
         for name, count in sorted(Counter(self.labels.tolist()).items()):
             is_named = model.predicted == name
-            precision = Figure.of(hits[is_named]) if is_named.any() else None
-            rows.append(
-                {"class": name, "count": count, "recall": Figure.of(hits[self.labels == name]), "precision": precision}
-            )
+            recall = self._share(hits, self.labels == name)
+            precision = self._share(hits, is_named) if is_named.any() else None
+            rows.append({"class": name, "count": count, "recall": recall, "precision": precision})
         return rows
+
+    def _share(self, hits: np.ndarray, rows: np.ndarray) -> Figure:
+        return Figure.of(hits[rows], None if self.group is None else self.group[rows])
 
     def against_first(self, model: Scored) -> dict[str, Any]:
         """The paired differences, and the samples that only this model or only the first gets right."""
         hits, first = (each.predicted == self.labels for each in (model, self.models[0]))
         return {
-            "accuracy": Figure.difference(hits, first),
-            "balanced": Figure.difference(hits, first, self.labels),
+            "accuracy": Figure.difference(hits, first, group=self.group),
+            "balanced": Figure.difference(hits, first, self.labels, self.group),
             "gained": int((hits & ~first).sum()),
             "lost": int((first & ~hits).sum()),
         }
@@ -109,14 +119,14 @@ def evaluate_models(models: Mapping[str, Model], recipe: Recipe, split_name: str
         notes.append(
             f"Not scored, as a model lacks their class: {counted(int((~is_known).sum()), 'sample')} of {foreign}."
         )
-    scored = []
+    scored, group = [], split.take(is_known).group
     for number, (name, model) in enumerate(models.items()):
         predictions = []
         for prediction in _predictions(model.to(choose_device()), split):
             predictions.append(prediction)
             report(number * len(split) + len(predictions), len(models) * len(split))
-        scored.append(_scored(name, predictions, labels, is_known))
-    return Evaluation(recipe.dataset.name, split_name, labels[is_known], scored, notes)
+        scored.append(_scored(name, predictions, labels, is_known, group))
+    return Evaluation(recipe.dataset.name, split_name, labels[is_known], group, scored, notes)
 
 
 def _open(recipe: Recipe, name: str | None) -> tuple[str, Split, list[str]]:
@@ -126,22 +136,42 @@ def _open(recipe: Recipe, name: str | None) -> tuple[str, Split, list[str]]:
     if (name := name or ("test" if "test" in splits else "train")) not in splits:
         raise UsageError(f"--split {name}: the data's splits are {listed(splits)}.")
     notes = [f"Left out {len(skipped):,} of the files and rows: {listed(skipped)}."] if skipped else []
+    if splits[name].content is not None:
+        splits = _with_relatives(splits)
     return name, take_subset(splits, recipe.subset)[name], notes
 
 
+def _with_relatives(splits: dict[str, Split]) -> dict[str, Split]:
+    """They are sought in all splits and in the same pixels as for a run, so that they are the same ones."""
+    found = related_splits({name: settled(split) for name, split in splits.items()})
+    return {name: replace(split, images=splits[name].images) for name, split in found.items()}
+
+
 def _new_and_distinct(split: Split, models: Mapping[str, Model], notes: list[str]) -> Split:
-    """A sample that a model has trained on flatters it, and a copy is no new evidence."""
+    """A sample that a model has trained on flatters it, and so does a relative of one. A copy is no new evidence."""
     if split.content is None:
         return split
     is_seen = np.any([np.isin(split.content, model.trained_on) for model in models.values()], 0)
-    if is_seen.all():
-        raise LnlbenchError("A model has trained on every one of these samples. Evaluate it on others.")
-    new = split.take(~is_seen)
-    firsts = np.sort(np.unique(np.asarray(new.content), return_index=True)[1])
-    for count, reason in ((int(is_seen.sum()), "a model has trained on"), (len(new) - len(firsts), "repeat others")):
-        if count:
-            notes.append(f"Left out {counted(count, 'sample')} that {reason}.")
-    return new.take(firsts)
+    is_related, pixels = is_seen.copy(), settled(split)
+    for traces in (Traces(**model.traces) for model in models.values() if model.traces):
+        is_related |= traces.are_near(pixels) | traces.share_a_group(split)
+    is_related = np.isin(lineage(split), lineage(split)[is_related])
+    if is_related.all():
+        kin = "" if is_seen.all() else ", or on a copy or relative of it"
+        raise LnlbenchError(f"A model has trained on every one of these samples{kin}. Evaluate it on others.")
+    new = split.take(~is_related)
+    # By lot, since the order of the files may follow their labels.
+    shuffled = generator("copies").permutation(len(new))
+    distinct = new.take(np.sort(shuffled[firsts_of(np.asarray(new.picture)[shuffled])]))
+    counts = {
+        "that a model has trained on": int(is_seen.sum()),
+        "whose copies or relatives a model has trained on": int((is_related & ~is_seen).sum()),
+        "that repeat others": len(new) - len(distinct),
+    }
+    notes += [f"Left out {counted(count, 'sample')} {reason}." for reason, count in counts.items() if count]
+    if (groups := len(np.unique(lineage(distinct)))) < len(distinct):
+        notes.append(f"The {len(distinct):,} samples form {counted(groups, 'group')}, and the intervals count those.")
+    return distinct
 
 
 def _as_models_write(names: Sequence[str], models: Mapping[str, Model]) -> list[str]:
@@ -160,7 +190,9 @@ def _predictions(model: Model, split: Split) -> Iterator[Prediction]:
             yield from predict_files(model, part.files.at(part.rows), part.files.names(part.rows), 1)
 
 
-def _scored(name: str, predictions: list[Prediction], labels: np.ndarray, is_known: np.ndarray) -> Scored:
+def _scored(
+    name: str, predictions: list[Prediction], labels: np.ndarray, is_known: np.ndarray, group: np.ndarray | None
+) -> Scored:
     if failed := next((found for found in predictions if found.error), None):
         raise LnlbenchError(f"Cannot read {failed.name}: {failed.error}.")
     predicted = np.array([found.best[0][0] for found in predictions])[is_known]
@@ -169,4 +201,6 @@ def _scored(name: str, predictions: list[Prediction], labels: np.ndarray, is_kno
         100 * float(flags[rows].mean()) if rows.any() and flags.dtype == bool else None
         for rows in (is_known, ~is_known)
     )
-    return Scored(name, predicted, Figure.of(hits), Figure.balanced(hits, labels[is_known]), known, foreign)
+    return Scored(
+        name, predicted, Figure.of(hits, group), Figure.balanced(hits, labels[is_known], group), known, foreign
+    )

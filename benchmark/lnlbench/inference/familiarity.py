@@ -12,7 +12,7 @@ from lnlbench.engine import state
 
 NEIGHBOURS = 5
 FALSE_ALARMS = 0.03
-"""The share of the references that lie beyond the threshold, each judged without itself."""
+"""The share of the references that lie beyond the threshold, each judged without itself and its relatives."""
 BLANK = 0.01
 """The most contrast that a blank image has, as a share of the range from black to white."""
 ROWS_AT_ONCE = 1024
@@ -38,13 +38,13 @@ class Familiarity(nn.Module):
         return score, score > self.threshold
 
 
-def measure(features: Tensor, contrasts: Tensor | None) -> dict[str, object]:
-    """The arguments of `Familiarity`, from the features of some training samples and the contrasts of a few."""
+def measure(features: Tensor, contrasts: Tensor | None, group: Tensor) -> dict[str, object]:
+    """The arguments of `Familiarity`, from the features and groups of some training samples, and a few contrasts."""
     centre = features.mean(0)
     units, distances = normalize(features - centre), []
     for start in range(0, len(units), ROWS_AT_ONCE):
         cosines = units[start : start + ROWS_AT_ONCE] @ units.T
-        cosines.diagonal(start).fill_(-1)
+        cosines.masked_fill_(group[start : start + ROWS_AT_ONCE, None] == group, -1)
         distances.append(_distance(cosines, len(units)))
     threshold = min(float(torch.cat(distances).quantile(1 - FALSE_ALARMS)), 0.999)
     # Where many training images are plain, as colour samples are, a plain image is nothing new.

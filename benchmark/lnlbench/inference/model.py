@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -62,6 +62,8 @@ class Model(nn.Module):
 
     trained_on = np.empty(0, np.uint64)
     """The `Split.content` of its training samples, where they had any."""
+    traces: dict[str, Any] | None = None
+    """The fields of their `Traces`."""
     features_column: str | None = None
     """The name of the vectors in the file that it was trained on, if the user had to give it."""
 

@@ -69,6 +69,7 @@ def rebuild(
     model = Model(assembly.method, assembly.executor, names, of_images, front, familiarity)
     if (seen := saved.get("trained_on")) is not None:
         model.trained_on = seen.view(np.uint64)
+    model.traces = saved.get("traces")
     return model.to(torch.get_default_dtype())
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
+from lnlbench.contracts.images import read_for
 from lnlbench.contracts.split import Split
 from lnlbench.engine.snapshot import packed
 from lnlbench.engine.trainer import Trainer
@@ -15,6 +17,7 @@ from lnlbench.features.track import Inputs
 from lnlbench.files import write_whole
 from lnlbench.inference import familiarity
 from lnlbench.inference.model import Standardise
+from lnlbench.inference.traces import Traces
 from lnlbench.views.vectors import Standardisation
 from lnlbench.views.viewer import Preprocessing
 
@@ -41,8 +44,10 @@ def description(trainer: Trainer, inputs: Inputs) -> dict[str, Any]:
 def write_model(path: Path, trainer: Trainer, inputs: Inputs, original: Split, is_doubted: np.ndarray) -> None:
     """`original` has the training images before any encoder. `is_doubted` is a mask over the rows of `inputs`."""
     known = _familiarity(trainer, inputs, original, is_doubted)
-    seen = None if (content := inputs.variant.train.content) is None else content.view(np.int64)
-    write_whole(path, packed(trainer.method, description(trainer, inputs) | {"familiarity": known, "trained_on": seen}))
+    extras: dict[str, Any] = {"familiarity": known, "trained_on": None, "traces": None}
+    if (content := inputs.variant.train.content) is not None:
+        extras |= {"trained_on": content.view(np.int64), "traces": vars(Traces.of(original))}
+    write_whole(path, packed(trainer.method, description(trainer, inputs) | extras))
 
 
 @torch.no_grad()
@@ -50,23 +55,31 @@ def _familiarity(trainer: Trainer, inputs: Inputs, original: Split, is_doubted: 
     """It involves no other process."""
     used, train = trainer.handout.preprocessing, inputs.variant.train
     if isinstance(used, Standardisation):
-        chosen = train.images[_reference_rows(train, is_doubted, len(used.mean))]
-        features = Standardise(used)(torch.from_numpy(np.asarray(chosen)[:, 0, 0])).flatten(1)
+        chosen = train.take(_reference_rows(train, is_doubted, len(used.mean)))
+        features = Standardise(used)(torch.from_numpy(np.asarray(chosen.images)[:, 0, 0])).flatten(1)
         view = inputs.preprocessing
-        return familiarity.measure(features, None if view is None else _contrasts(original, view))
+        return familiarity.measure(features, None if view is None else _contrasts(original, view), _groups(chosen))
     if (network := familiarity.main_network(trainer.method)) is None:
         return None
-    batches = train.take(_reference_rows(train, is_doubted, network.width)).pixel_batches(
-        IMAGES_AT_ONCE, used.read_size
-    )
+    chosen = train.take(_reference_rows(train, is_doubted, network.width))
+    rows = np.arange(len(chosen))
+    batches = read_for(used, chosen.images, np.split(rows, rows[IMAGES_AT_ONCE::IMAGES_AT_ONCE]))
     views = (used.plain_view(torch.from_numpy(pixels)).to(trainer.method.device) for pixels in batches)
     features = torch.cat([network(images, whole=True).features.cpu() for images in views])
-    return familiarity.measure(features, _contrasts(original, used))
+    return familiarity.measure(features, _contrasts(original, used), _groups(chosen))
+
+
+def _groups(split: Split) -> Tensor:
+    return torch.arange(len(split)) if split.group is None else torch.from_numpy(pd.factorize(split.group)[0])
 
 
 def _reference_rows(train: Split, is_doubted: np.ndarray, width: int) -> np.ndarray:
-    """The classes take turns. A sample whose label is doubted may be junk, and serves only a class that has few."""
-    order = np.lexsort((is_doubted, train.label))
+    """The classes take turns, and so do the groups within each.
+
+    A sample whose label is doubted may be junk, and serves only a class that has few.
+    """
+    group = _groups(train).numpy()
+    order = np.lexsort((pd.Series(group).groupby(group).cumcount(), is_doubted, train.label))
     turns = np.arange(len(order)) - train.label[order].searchsorted(train.label[order])
     serves = ~is_doubted[order] | (turns <= familiarity.NEIGHBOURS)
     count = min(max(REFERENCES, REFERENCES_OF_A_CLASS * train.num_classes), MOST_REFERENCE_VALUES // width)
@@ -74,5 +87,5 @@ def _reference_rows(train: Split, is_doubted: np.ndarray, width: int) -> np.ndar
 
 
 def _contrasts(split: Split, view: Preprocessing) -> Tensor:
-    pixels = split.pixels(np.arange(min(IMAGES_AT_ONCE, len(split))), view.read_size)
+    pixels = next(read_for(view, split.images, [np.arange(min(IMAGES_AT_ONCE, len(split)))]))
     return familiarity.contrast_of(view.plain_view(torch.from_numpy(pixels)), view.std)

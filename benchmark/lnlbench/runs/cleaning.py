@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lnlbench.config.experiment import Experiment
 from lnlbench.contracts.settings import AUTO
 from lnlbench.contracts.split import Split
+from lnlbench.data.relatives.search import with_relatives_by
 from lnlbench.data.variant import Variant
 from lnlbench.engine.devices import Devices
 from lnlbench.features.encoder import DEFAULT, Report
@@ -58,23 +60,38 @@ def estimates_rate(experiment: Experiment) -> bool:
     return getattr(experiment.method.settings, "noise_rate", None) == AUTO
 
 
-def clean(experiment: Experiment, variant: Variant, inputs: Inputs, report: Report = lambda *_: None) -> Cleaned:
-    """Only the training set changes, so no score rests on a label that the audit wrote."""
-    cleaning = experiment.train.cleaning
+def clean(
+    experiment: Experiment,
+    variant: Variant,
+    inputs: Inputs,
+    report: Report = lambda *_: None,
+    found: Inspection | None = None,
+) -> Cleaned:
+    """Only the training set changes, so no score rests on a label that the audit wrote. `found` is that set's audit."""
+    cleaning, train = experiment.train.cleaning, inputs.variant.train
+    is_own = train.picture is not None
     if cleaning == "none" and not estimates_rate(experiment):
-        return Cleaned(inputs)
+        if is_own and inputs.encoder:
+            train = with_relatives_by(features_of(inputs), train)
+        return Cleaned(replace(inputs, variant=replace(inputs.variant, train=train)))
     features = features_of(inputs if experiment.is_probe else _by_default_encoder(experiment, variant, report))
     with Devices(experiment.train.model_copy(update={"precision": "fp32"})).default_dtype():
-        found, train = inspect(features, variant.train), inputs.variant.train
+        found = found or inspect(features, variant.train)
+        train = found.with_groups(train) if is_own else train
         is_kept, rate = ~set_aside(found), found.noise_rate
         if cleaning != "none":
             train = train.take(is_kept)
         if cleaning == "relabel":
             train = train.relabel(corrected(found, found.given_label, is_kept)[is_kept])
-            rate = judge(features[is_kept], train.label).noise_rate if estimates_rate(experiment) else rate
+            rate = judged(features[is_kept], train).noise_rate if estimates_rate(experiment) else rate
     estimate = min(rate, HIGHEST_RATE) if estimates_rate(experiment) else None
     cleaned = replace(inputs, variant=replace(inputs.variant, train=train, estimated_noise_rate=estimate))
     return Cleaned(cleaned, None if cleaning == "none" else found)
+
+
+def judged(features: np.ndarray, split: Split) -> Verdicts:
+    """Its labels, each by the rows that are not its relatives."""
+    return judge(features, split.label, group=None if split.group is None else pd.factorize(split.group)[0])
 
 
 def features_of(inputs: Inputs) -> np.ndarray:

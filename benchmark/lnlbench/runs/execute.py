@@ -21,7 +21,9 @@ from lnlbench.engine.trainer import Trainer
 from lnlbench.errors import Diverged, LnlbenchError
 from lnlbench.features.track import Inputs, inputs_for
 from lnlbench.files import write_json
+from lnlbench.findings.inspection import Inspection
 from lnlbench.inference.save import description, write_model
+from lnlbench.inference.scores import worth
 from lnlbench.results.folder import FORMAT, RunFolder
 from lnlbench.runs import provenance
 from lnlbench.runs.checkpoints import Checkpoints
@@ -49,8 +51,9 @@ def execute(
     *,
     build: Callable[[Recipe, int], Variant] = build_variant,
     encode: Encode = inputs_for,
+    found: Inspection | None = None,
 ) -> Outcome:
-    """In this process, and in the others of its group if a launcher started it."""
+    """In this process, and in the others of its group if a launcher started it. `found` saves a second audit."""
     devices = Devices(experiment.train)
     folder = RunFolder.of(experiment, output)
     from_timm = experiment.backbone.pretrained and not experiment.backbone.checkpoint
@@ -76,7 +79,7 @@ def execute(
         if variant.skipped and observer and devices.is_main:
             observer.note(f"Left out {len(variant.skipped):,} of the files and rows:\n{listed(variant.skipped)}")
         held.enter_context(devices.default_dtype())
-        run = _Run(experiment, variant, devices, output, origin, observer, encode)
+        run = _Run(experiment, variant, devices, output, origin, observer, encode, found)
         devices.on_main(lambda: held.enter_context(holding(folder.path)))
         devices.on_main(folder.adopt_replacement)
         # Whoever held the folder until now may have finished the run.
@@ -90,6 +93,8 @@ def describe_data(variant: Variant) -> dict[str, Any]:
         described["test_counts"] = np.bincount(test.label, minlength=test.num_classes).tolist()
         if test.content is not None:
             described["test_distinct"] = len(np.unique(test.content))
+        if test.group is not None:
+            described["test_distinct"] = round(worth(np.zeros(len(test), int), test.group)[0])
     return described
 
 
@@ -103,13 +108,14 @@ class _Run:
         origin: provenance.Origin,
         observer: Observer | None,
         encode: Encode,
+        found: Inspection | None,
     ) -> None:
         self._experiment, self._variant, self._output = experiment, variant, output
         self._folder = RunFolder.of(experiment, output)
         self._on_main = devices.on_main
         self._observer = observer if observer and devices.is_main else Observer()
         inputs = encode(experiment, variant, self._observer.encoded)
-        self._cleaned = clean(experiment, variant, inputs, self._observer.encoded)
+        self._cleaned = clean(experiment, variant, inputs, self._observer.encoded, found)
         self._inputs = self._cleaned.inputs
         self._trainer = Trainer(experiment, self._inputs.variant, devices)
         self._origin = origin

@@ -1,18 +1,17 @@
-"""Runs of version 0.1 on users' own data, which chose its held-out images by label and not by content."""
+"""Earlier runs on users' own data, whose held-out rows were chosen by label, or by content without any groups."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lnlbench.contracts.revisions import FIRST
-
 if TYPE_CHECKING:
     from lnlbench.data.variant import Variant
 
 
 def was_split_by_label(result: dict[str, Any]) -> bool:
-    return result["origin"]["revisions"]["dataset"] == FIRST and "digest" in result["config"]["dataset"]
+    """Or in any other way that knew no groups. The digest has shown that the data is the same."""
+    return "digest" in result["config"]["dataset"] and "group_column" not in result["config"]["dataset"]
 
 
 def as_it_was_split(whole: "Variant", samples: dict[str, list[Any]]) -> "Variant | None":

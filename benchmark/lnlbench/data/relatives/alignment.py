@@ -1,16 +1,23 @@
-"""How well one sketch fits another, once it has been mirrored, moved, stretched and turned to suit it."""
+"""How well one sketch fits another, once it has been flipped, moved, stretched and turned to suit it."""
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import affine_grid, avg_pool2d, cosine_similarity, grid_sample, pad
 
-from lnlbench.findings.sketches import as_floats, batches
+from lnlbench.data.relatives.sketches import as_floats, batches
 
 COARSE_STEPS, FINE_STEPS = 6, 3
 LARGEST_CHANGE = 0.35
 """Of any entry of the affine map. It allows for a crop of about a quarter of each side."""
 DAMPING = 1.0
+ORIENTATIONS_TRIED = 2
+"""Of the eight: those that fit best before anything is moved."""
+
+
+def orientations(images: Tensor) -> Tensor:
+    """All eight flips and quarter turns, along a new first axis. The first is the image as it is."""
+    return torch.stack([side.rot90(turns, (-2, -1)) for side in (images, images.mT) for turns in range(4)])
 
 
 def misfits(sketches: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -22,12 +29,15 @@ def misfits(sketches: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def _misfit(fixed: Tensor, moved: Tensor) -> Tensor:
-    unchanged = torch.eye(3).expand(len(fixed), 3, 3)
+    rows, unchanged = torch.arange(len(fixed)), torch.eye(3).expand(len(fixed), 3, 3)
     coarse_fixed, coarse_moved = (_blurred(avg_pool2d(x.mean(1, keepdim=True), 2)) for x in (fixed, moved))
-    plain, plain_error = _aligned(coarse_fixed, coarse_moved, unchanged, COARSE_STEPS)
-    mirrored, mirrored_error = _aligned(coarse_fixed, coarse_moved.flip(3), unchanged, COARSE_STEPS)
-    is_mirrored = (mirrored_error < plain_error)[:, None, None]
-    moved, warp = torch.where(is_mirrored[..., None], moved.flip(3), moved), torch.where(is_mirrored, mirrored, plain)
+    turned = orientations(coarse_moved)
+    likeness = (turned * (coarse_fixed - coarse_fixed.mean((2, 3), keepdim=True))).sum((2, 3, 4))
+    likeliest = likeness.topk(ORIENTATIONS_TRIED, dim=0).indices
+    tries = (_aligned(coarse_fixed, turned[which, rows], unchanged, COARSE_STEPS) for which in likeliest)
+    warps, errors = map(torch.stack, zip(*tries, strict=True))
+    best = errors.argmin(0)
+    moved, warp = _oriented(moved, likeliest[best, rows]), warps[best, rows]
     fine_fixed, fine_moved = (_blurred(x.mean(1, keepdim=True)) for x in (fixed, moved))
     warp, _ = _aligned(fine_fixed, fine_moved, warp, FINE_STEPS)
     moved, overlap = _warped(moved, warp)
@@ -35,6 +45,11 @@ def _misfit(fixed: Tensor, moved: Tensor) -> Tensor:
     details = (_details(x) * overlap for x in (fixed, moved))
     colours = (_standardised(_blurred(x), overlap) for x in (fixed, moved))
     return 1 - torch.minimum(_correlation(*details), _correlation(*colours))
+
+
+def _oriented(images: Tensor, which: Tensor) -> Tensor:
+    places = orientations(torch.arange(images[0, 0].numel()).view_as(images[0, 0])).flatten(1)[which]
+    return images.flatten(2).gather(2, places[:, None].expand(-1, images.shape[1], -1)).view_as(images)
 
 
 def _aligned(fixed: Tensor, moved: Tensor, warp: Tensor, steps: int) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,1 @@
+from tests.inference.photos import tiny_encoder  # noqa: F401
