@@ -11,6 +11,7 @@ from lnlbench.data import image_column
 from lnlbench.errors import UsageError
 from lnlbench.toolkit.class_names import LabelSettings
 from lnlbench.toolkit.group_names import GroupSettings
+from lnlbench.toolkit.image_files import PageSettings
 from lnlbench.toolkit.labelled_splits import TRUTH, labelled_splits, plain_columns, texts
 from lnlbench.toolkit.split_names import SplitSettings, qualifier, split_named
 from lnlbench_registry import Plugin, in_memory
@@ -19,7 +20,7 @@ from lnlbench_registry import Plugin, in_memory
 class GivenData(DatasetSource):
     """A DatasetDict that was passed to lnlbench."""
 
-    class Settings(LabelSettings, SplitSettings, GroupSettings, DatasetSource.FileSettings):
+    class Settings(LabelSettings, SplitSettings, GroupSettings, PageSettings, DatasetSource.FileSettings):
         clean: bool = Field(default=False, description="Take the training labels for the truth.")
         test_size: float = Field(default=0.1, ge=0, le=0.5, description="Share held out if there is no test split.")
 

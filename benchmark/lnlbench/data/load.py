@@ -16,7 +16,7 @@ from lnlbench.data.named_groups import with_lone_rows_apart, with_named_groups
 from lnlbench.data.readable import listed, refuse, refuse_unreadable
 from lnlbench.data.shortcut import Shortcut
 from lnlbench.data.suiting import looks_deep, suited
-from lnlbench.data.survey import Survey, survey
+from lnlbench.data.survey import Survey, survey, without_several_pages
 from lnlbench.errors import LnlbenchError
 
 
@@ -63,9 +63,11 @@ def open_splits(source: DatasetSource, loaded: Mapping[Any, Any]) -> tuple[dict[
 def _surveyed(source: DatasetSource, splits: dict[str, Split]) -> tuple[dict[str, Split], list[str]]:
     """The readable images, read as suits them, and what is wrong with the others."""
     surveys = {name: survey(_files(split)) for name, split in splits.items()}
-    faults = [fault for found in surveys.values() for fault in found.faults]
     if not _skips_unreadable(source):
-        refuse(faults, skip_word("dataset", source.settings))
+        refuse([fault for found in surveys.values() for fault in found.faults], skip_word("dataset", source.settings))
+    if not getattr(source.settings, "first_page", True):
+        surveys = {name: without_several_pages(found, _files(splits[name])) for name, found in surveys.items()}
+    faults = [fault for found in surveys.values() for fault in found.faults]
     splits = {name: split.take(_readable_rows(surveys[name])) for name, split in splits.items()}
     train = suited(_files(splits["train"]), surveys["train"].facts, source)
     for name, split in splits.items():

@@ -10,9 +10,10 @@ from lnlbench import cache
 from lnlbench.contracts.images import LazyImages
 from lnlbench.views.depth import deep_values, is_deep
 from lnlbench.views.files import DECODER, File, UnreadableImage, hasten, opened, turned
+from lnlbench.views.pages import pages_of
 from lnlbench.views.workers import in_workers
 
-REVISION = 1
+REVISION = 2
 """Raise it whenever a change gives a file other facts."""
 FILES_PER_JOB = 128
 COMPARED_SIDE = 128
@@ -22,6 +23,7 @@ FACTS = np.dtype(
     [
         ("file", "<u8"),  # the digest of its bytes
         ("content", "<u8"),  # the digest of its pixels
+        ("pages", "<u4"),
         ("width", "<u4"),
         ("height", "<u4"),
         ("is_grey", "?"),
@@ -64,6 +66,15 @@ def survey(images: LazyImages) -> Survey:
     return Survey(rows, known[np.searchsorted(known["file"], digests[rows])], faults)
 
 
+def without_several_pages(found: Survey, images: LazyImages) -> Survey:
+    """Such files count among the faults, since all but their first page would be lost."""
+    is_single = found.facts["pages"] == 1
+    names, counts = images.files.names(images.rows[found.rows[~is_single]]), found.facts["pages"][~is_single]
+    remedy = "save each as a file, or add dataset.first_page=true"
+    faults = [f"{name}: it has {count:,} pages or frames; {remedy}" for name, count in zip(names, counts, strict=True)]
+    return Survey(found.rows[is_single], found.facts[is_single], found.faults + faults)
+
+
 def _examine(images: LazyImages, rows: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
     """The facts for these rows, and by row why there are none."""
     facts, reasons = np.zeros(len(rows), FACTS), {}
@@ -89,7 +100,7 @@ def _examine_batch(files: list[File]) -> list[tuple[object, ...] | str]:
 
 
 def _facts(image: Image.Image) -> tuple[object, ...]:
-    longer_side = max(image.size)
+    pages, longer_side = pages_of(image), max(image.size)
     hasten(image, COMPARED_SIDE)
     values = deep_values(image) if is_deep(image) else None
     picture = turned(image, like=image)
@@ -102,7 +113,7 @@ def _facts(image: Image.Image) -> tuple[object, ...]:
     else:
         pixels, extremes = values.tobytes(), _extremes(values)
     content = int.from_bytes(hashlib.sha256(repr(picture.size).encode() + pixels).digest()[:8], "little")
-    return content, width, height, Image.getmodebase(image.mode) == "L", shade, extremes
+    return content, pages, width, height, Image.getmodebase(image.mode) == "L", shade, extremes
 
 
 def _shade(picture: Image.Image) -> float:

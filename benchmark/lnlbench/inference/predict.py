@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,8 @@ from lnlbench.toolkit.image_files import as_text, contents
 from lnlbench.toolkit.labelled_vectors import one_for_each
 from lnlbench.toolkit.vector_files import ID_HEADINGS, VECTOR_SUFFIXES, open_columns
 from lnlbench.toolkit.wording import listed
-from lnlbench.views.files import File, UnreadableImage
+from lnlbench.views.files import File, UnreadableImage, opened
+from lnlbench.views.pages import pages_of
 from lnlbench.views.viewer import Preprocessing
 from lnlbench.views.workers import in_workers
 
@@ -59,6 +61,12 @@ def images_among(places: Sequence[Path]) -> list[str]:
     if left_out:
         logging.getLogger("lnlbench").warning(f"Left out {counted(len(left_out), 'file')}: {listed(left_out)}.")
     return found
+
+
+def _has_several_pages(file: str) -> bool:
+    with suppress(UnreadableImage), opened(file) as image:  # that fault is named with the predictions
+        return pages_of(image) > 1
+    return False
 
 
 def _prepare(preprocessing: Preprocessing, files: Sequence[File]) -> list[np.ndarray | str]:
@@ -117,6 +125,9 @@ def predict_all(model: Model, places: Sequence[Path], top: int, report: Report) 
         if vectors := [place for place in places if place.suffix.lower() in VECTOR_SUFFIXES and place.is_file()]:
             raise UsageError(f"{vectors[0]} is a file of vectors, and this model takes images.")
         files = images_among(places)
+        if stacks := [as_text(file) for file in files if _has_several_pages(file)]:
+            note = f"Classified only the first page of {counted(len(stacks), 'file')}: {listed(stacks)}."
+            logging.getLogger("lnlbench").warning(note)
         heading, total, coming = "path", len(files), predict_files(model, files, list(map(as_text, files)), top)
     else:
         if len(places) > 1 or places[0].suffix.lower() not in VECTOR_SUFFIXES:

@@ -20,6 +20,10 @@ NO_LABEL = frozenset(
 """What programs and spreadsheets write for a missing value."""
 PERHAPS_NO_LABEL = frozenset({"NA", "None", "null", "?", "-"})
 """These may be classes too: NA is also North America."""
+_is_untagged = re.compile(
+    r"no[ _-]?(label|tag|class)s?|(un|not[ _-]?)(labell?ed|tagged|annotated|sorted|classified|categori[sz]ed)", re.I
+).fullmatch
+"""Where tools put what nobody has labelled, as CVAT does in `no_label`. But a bottle too may have no label."""
 OPEN_SET_MARK = str(OPEN_SET)
 
 _is_number = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,3})?", re.ASCII).fullmatch
@@ -104,7 +108,7 @@ def tidy(label: str) -> str:
 def _marks_of_no_label(names: set[str], na_is_class: bool | None, place: object) -> set[str]:
     if na_is_class:
         return {""}
-    certain, doubtful = names & NO_LABEL | {""}, names & PERHAPS_NO_LABEL
+    certain, doubtful = names & NO_LABEL | {""}, names & PERHAPS_NO_LABEL | set(filter(_is_untagged, names))
     others = names - certain - doubtful
     if others and all(map(_is_number, others)):
         certain, values = certain | doubtful, {name: Decimal(name) for name in others}

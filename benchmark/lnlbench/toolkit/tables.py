@@ -16,6 +16,8 @@ from lnlbench.errors import LnlbenchError
 
 SEPARATORS = ",;\t|"
 ROWS_BEFORE_HEADER = 50
+LONGEST_CELL = 2**22
+"""A cell may hold a whole vector."""
 WORKBOOKS = frozenset({".xls", ".xlsx", ".xlsm", ".ods", ".numbers"})
 IMAGE_HEADINGS = (
     *("path", "image_path", "file_path", "file_name", "file", "image", "image_name", "img"),
@@ -25,6 +27,7 @@ LABEL_HEADINGS = ("label", "class", "class_name", "category", "target", "labels"
 
 # What a spreadsheet would run or the reader would trim. Leading apostrophes count, so that the guard can be undone.
 _needs_guard = re.compile(r"\A'*[-=+@\s]|\s\Z").search
+_is_numeric = re.compile(r"[\W\d]+(e[\W\d]+)*").fullmatch
 
 Wanted = Mapping[str, Sequence[str]]
 """For each column to read, the headings that it may have, best first."""
@@ -55,12 +58,50 @@ class Table:
     """The cells of the remaining columns, by heading."""
     above: list[int]
     """The lines above the header that fill several cells, and so may be rows rather than a title."""
+    unit: str = "line"
+    """What `lines` count."""
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def place(self, row: int) -> str:
-        return f"{self.path}, line {self.lines[row]}"
+        return f"{self.path}, {self.unit} {self.lines[row]}"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A whole table, before its columns have been given a meaning."""
+
+    path: Path
+    header: list[str]
+    cells: list[list[str]]
+    """Trimmed, for each column."""
+    lines: list[int]
+    above: Sequence[int] = ()
+    header_line: int = 1
+    unit: str = "line"
+
+    def has(self, headings: Sequence[str]) -> bool:
+        return not set(map(heading_key, headings)).isdisjoint(map(heading_key, self.header))
+
+    def require(self, required: Wanted, words: Mapping[str, str]) -> None:
+        if absent := [key for key, headings in required.items() if not self.has(headings)]:
+            asked = " or ".join(repr(required[key][0]) for key in absent)
+            shown = ", ".join(repr(cell[:40]) for cell in self.header[:12])
+            named = " and ".join(f"{words[key]}=HEADING" for key in absent if key in words)
+            remedy = f" Add {named}, or a row of headings if there is none." if named else ""
+            where = f"{self.unit.capitalize()} {self.header_line}"
+            raise LnlbenchError(f"{self.path} has no column headed {asked}. {where} has {shown}.{remedy}")
+
+    def table(self, wanted: Wanted) -> Table:
+        place = f"{self.path}, {self.unit} {self.header_line}"
+        positions = _positions(place, list(map(heading_key, self.header)), wanted)
+        others: dict[str, list[str]] = {}
+        for at, heading in enumerate(self.header):
+            if at not in positions.values():
+                others.setdefault(heading, self.cells[at])
+        columns = {key: self.cells[at] for key, at in positions.items()}
+        return Table(self.path, columns, self.lines, others, list(self.above), self.unit)
 
 
 def read_table(
@@ -74,19 +115,29 @@ def read_table(
 
     `words` names, for messages, the setting by which users choose each required column, and the "encoding".
     """
+    return read_sheet(path, required, {}, encoding, words).table({**required, **(optional or {})})
+
+
+def read_sheet(
+    path: Path, required: Wanted, likely: Wanted, encoding: str = "utf-8-sig", words: Mapping[str, str] | None = None
+) -> Sheet:
+    """As `read_table`. The `likely` columns help to find the header, and may be absent."""
     if path.suffix.lower() in WORKBOOKS:
         raise LnlbenchError(f"{path} is a workbook. Save its sheet as 'CSV UTF-8' and give that file.")
-    words = words or {}
+    words, longest_cell = words or {}, csv.field_size_limit(LONGEST_CELL)
     try:
         with path.open(encoding=encoding, newline="") as file:
-            separator, line = _find_header(path, file, required, words)
-            return _read_rows(path, file, separator, line, {**required, **(optional or {})})
+            separator, line, header = _find_header(path, file, {**likely, **required})
+            Sheet(path, header, [], [], header_line=line).require(required, words)
+            return _read_rows(path, file, separator, line)
     except OSError as error:
         raise LnlbenchError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeError as error:
         name, word = encoding.removesuffix("-sig").upper(), words.get("encoding")
         remedy = f", or name its encoding, such as {word}=cp1252 or {word}=utf-16" if word else ""
         raise LnlbenchError(f"{path} is not {name} text. Save it as 'CSV UTF-8'{remedy}.") from error
+    finally:
+        csv.field_size_limit(longest_cell)
 
 
 def safe_cell(value: object) -> object:
@@ -127,27 +178,21 @@ def _rows(path: Path, file: TextIO, separator: str, strict: bool) -> Iterator[tu
             raise LnlbenchError(f"{path}, line {line}: a quotation mark is not closed or misplaced.") from error
 
 
-def _find_header(path: Path, file: TextIO, required: Wanted, words: Mapping[str, str]) -> tuple[str, int]:
-    """The separator and the header's line."""
-    wanted = [set(map(heading_key, names)) for names in required.values()]
-    best: tuple[int, int, int] = (0, 0, 0)
-    separator, line, closest = SEPARATORS[0], 0, []
+def _find_header(path: Path, file: TextIO, headings: Wanted) -> tuple[str, int, list[str]]:
+    """The separator, the header's line and its cells: the row with most of these headings, then of other words."""
+    wanted = [set(map(heading_key, names)) for names in headings.values()]
+    best: tuple[int, ...] = ()
+    separator, line, header = SEPARATORS[0], 0, []
     for candidate in SEPARATORS:
         for number, cells in islice(_rows(path, file, candidate, strict=False), ROWS_BEFORE_HEADER + 1):
-            headings = set(map(heading_key, cells))
-            rank = (sum(bool(headings & names) for names in wanted), len(headings - {""}), -number)
+            keys = set(map(heading_key, cells)) - {""}
+            named = sum(not _is_numeric(key) for key in keys)
+            rank = (sum(bool(keys & names) for names in wanted), len(keys) > 1, named, -number)
             if rank > best:
-                best, separator, line, closest = rank, candidate, number, cells
-    if not closest:
+                best, separator, line, header = rank, candidate, number, cells
+    if not header:
         raise LnlbenchError(f"{path} is empty.")
-    found = set(map(heading_key, closest))
-    if absent := [key for key, headings in zip(required, wanted, strict=True) if headings.isdisjoint(found)]:
-        asked = " or ".join(repr(required[key][0]) for key in absent)
-        shown = ", ".join(repr(cell[:40]) for cell in closest[:12])
-        named = " and ".join(f"{words[key]}=HEADING" for key in absent if key in words)
-        remedy = f" Add {named}, or a row of headings if there is none." if named else ""
-        raise LnlbenchError(f"{path} has no column headed {asked}. Line {line} has {shown}.{remedy}")
-    return separator, line
+    return separator, line, header
 
 
 def _positions(place: str, header: list[str], wanted: Wanted) -> dict[str, int]:
@@ -160,7 +205,7 @@ def _positions(place: str, header: list[str], wanted: Wanted) -> dict[str, int]:
     return positions
 
 
-def _read_rows(path: Path, file: TextIO, separator: str, header_line: int, wanted: Wanted) -> Table:
+def _read_rows(path: Path, file: TextIO, separator: str, header_line: int) -> Sheet:
     rows = _rows(path, file, separator, strict=True)
     header: list[str] = []
     above = []
@@ -169,11 +214,8 @@ def _read_rows(path: Path, file: TextIO, separator: str, header_line: int, wante
             break
         if sum(bool(cell.strip()) for cell in header) > 1:
             above.append(line)
-    positions = _positions(f"{path}, line {header_line}", list(map(heading_key, header)), wanted)
-    others = {_plain_cell(cell): at for at, cell in reversed(list(enumerate(header))) if at not in positions.values()}
-    table, width = Table(path, {key: [] for key in positions}, [], {key: [] for key in others}, above), len(header)
-    filled = [(table.columns[key], position) for key, position in positions.items()]
-    filled += [(table.others[key], position) for key, position in others.items()]
+    width = len(header)
+    sheet = Sheet(path, list(map(_plain_cell, header)), [[] for _ in header], [], above, header_line)
     for line, cells in rows:
         if cells == header:  # tables that were joined end to end
             continue
@@ -184,7 +226,7 @@ def _read_rows(path: Path, file: TextIO, separator: str, header_line: int, wante
                     f"Put quotation marks around a cell that contains {separator!r}."
                 )
             cells += [""] * (width - len(cells))
-        table.lines.append(line)
-        for column, position in filled:
-            column.append(_plain_cell(cells[position]))
-    return table
+        sheet.lines.append(line)
+        for column, cell in zip(sheet.cells, cells, strict=False):
+            column.append(_plain_cell(cell))
+    return sheet

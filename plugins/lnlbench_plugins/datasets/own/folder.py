@@ -1,11 +1,18 @@
+from dataclasses import replace
 from pathlib import Path
 
 from lnlbench import LnlbenchError, UsageError
 from lnlbench.toolkit.class_names import classes_of
-from lnlbench.toolkit.image_files import IMAGE_SUFFIXES, as_text, contents, subfolders
+from lnlbench.toolkit.image_files import IMAGE_SUFFIXES, Contents, as_text, contents, subfolders
 from lnlbench_plugins.datasets.own.folder_layout import split_homes
 from lnlbench_plugins.datasets.own.listing import ListedSettings, ListedSource, Listing, Part
+from lnlbench_plugins.datasets.own.one_hot import ROBOFLOW_TABLE, roboflow_labels
+from lnlbench_plugins.datasets.own.server_paths import loosely
 from lnlbench_plugins.datasets.own.source import OwnSettings
+
+# Why an image is left out: it has no place, or its place is no class.
+BY_FOLDER = "it lies in no class folder", "the name of its folder stands for no label"
+BY_TABLE = f"no {ROBOFLOW_TABLE} lists it", "it has no label"
 
 
 class Folder(ListedSource):
@@ -33,22 +40,44 @@ def folder_listing(root: Path, settings: OwnSettings) -> Listing:
     if settings.is_pool:
         pool = Part([f"{root}/{image}" for image in images], images, [""] * len(images))
         return Listing({"train": pool}, found.left_out())
+    if tables := [name for name in found.others if Path(name).name.lower() == ROBOFLOW_TABLE]:
+        return _listed_by_roboflow(root, found, tables, settings)
     homes = split_homes(root, images)
     placed = {image: place for image in images if (place := _split_and_folder(image, homes))}
     if not placed:
         raise LnlbenchError(
             f"The images in {root} lie in no class folder. Make one for each class, or use a table with dataset=csv."
         )
-    class_of = classes_of((folder for _, folder in placed.values()), settings, root)
-    listing = Listing({}, found.left_out() + _empty_folders(root, homes, set(placed.values())))
+    parts, unused = _sorted_into_classes(root, images, placed, settings, BY_FOLDER)
+    return Listing(parts, found.left_out() + _empty_folders(root, homes, set(placed.values())) + unused)
+
+
+def _listed_by_roboflow(root: Path, found: Contents, tables: list[str], settings: OwnSettings) -> Listing:
+    on_disk = {loosely(image): image for image in found.images}
+    exact, written = set(found.images), roboflow_labels(root, tables, settings)
+    placed = {name if name in exact else on_disk.get(loosely(name), name): place for name, place in written.items()}
+    # A listed file that is missing is named with the other unreadable ones.
+    parts, unused = _sorted_into_classes(
+        root, list(dict.fromkeys([*found.images, *placed])), placed, settings, BY_TABLE
+    )
+    others = {name: reason for name, reason in found.others.items() if name not in tables}
+    return Listing(parts, replace(found, others=others).left_out() + unused)
+
+
+def _sorted_into_classes(
+    root: Path, images: list[str], placed: dict[str, tuple[str, str]], settings: OwnSettings, reasons: tuple[str, str]
+) -> tuple[dict[str, Part], list[str]]:
+    """`placed` has the split and the label of some of the images. Also returns those that are left out."""
+    class_of = classes_of((label for _, label in placed.values()), settings, root)
+    parts: dict[str, Part] = {}
+    left_out = []
     for image in images:
-        split, folder = placed.get(image, ("", ""))
-        if name := class_of.get(folder):
-            listing.parts.setdefault(split, Part()).add(f"{root}/{image}", image, name)
+        split, label = placed.get(image, ("", ""))
+        if name := class_of.get(label):
+            parts.setdefault(split, Part()).add(f"{root}/{image}", image, name)
         else:
-            reason = "the name of its folder stands for no label" if folder else "it lies in no class folder"
-            listing.left_out.append(f"{as_text(image)}: {reason}")
-    return listing
+            left_out.append(f"{as_text(image)}: {reasons[image in placed]}")
+    return parts, left_out
 
 
 def _split_and_folder(image: str, homes: dict[str, str]) -> tuple[str, str] | None:

@@ -10,13 +10,14 @@ from pydantic import Field, model_validator
 from lnlbench import DatasetSource, LnlbenchError, UsageError
 from lnlbench.toolkit.class_names import LabelSettings
 from lnlbench.toolkit.group_names import GroupSettings
+from lnlbench.toolkit.image_files import PageSettings
 
 SLOW_SECONDS = 0.2
 _recent_digests: dict[str, tuple[str, float]] = {}
 """Of large data sets, each with the time until which it is reused: a sweep resolves the same words for every run."""
 
 
-class OwnSettings(LabelSettings, GroupSettings, DatasetSource.OwnSettings):
+class OwnSettings(LabelSettings, GroupSettings, PageSettings, DatasetSource.OwnSettings):
     incidental = DatasetSource.OwnSettings.incidental
 
     clean: bool = Field(default=False, description="Take the training labels for the truth.")

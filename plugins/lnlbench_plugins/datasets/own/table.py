@@ -6,13 +6,15 @@ from lnlbench import LnlbenchError, UsageError
 from lnlbench.toolkit.class_names import OPEN_SET_MARK, classes_of, true_classes
 from lnlbench.toolkit.group_names import group_column
 from lnlbench.toolkit.split_names import SplitSettings, rows_by_split, split_column
-from lnlbench.toolkit.tables import IMAGE_HEADINGS, LABEL_HEADINGS, Encoding, Table, read_table
+from lnlbench.toolkit.tables import IMAGE_HEADINGS, LABEL_HEADINGS, Encoding, Table, read_sheet
+from lnlbench_plugins.datasets.own.label_studio import CHOICE, choices_in, read_export
 from lnlbench_plugins.datasets.own.listing import ListedSettings, ListedSource, Listing, Part
 from lnlbench_plugins.datasets.own.locate import identities, locate
+from lnlbench_plugins.datasets.own.one_hot import ROBOFLOW_TABLE, with_labels, with_one_hot_labels
 
 
 class Csv(ListedSource):
-    """Your own images, listed with their labels in a CSV table."""
+    """Your own images, listed with their labels in a CSV table or in Label Studio's JSON."""
 
     class Settings(SplitSettings, ListedSettings):
         incidental = frozenset({"path", "root", "encoding"})
@@ -26,8 +28,8 @@ class Csv(ListedSource):
         def listing(self) -> Listing:
             table = self._read()
             root = self.root.expanduser().absolute() if self.root else table.path.parent
-            shown = [path.replace("\\", "/") for path in table.columns["image"]]
-            files = locate(root, shown, table.path, self.key)
+            written = [path.replace("\\", "/") for path in table.columns["image"]]
+            files, shown = locate(root, written, table.path, self.key)
             labels: list[str | None] = [""] * len(table) if self.is_pool else self._labels(table)
             unused = {row: "it has no label" for row, label in enumerate(labels) if label is None}
             unused |= {row: "it names no image" for row, path in enumerate(shown) if not path}
@@ -38,7 +40,7 @@ class Csv(ListedSource):
             listing = Listing({}, [f"{table.path.name}, line {line}: it lies above the header" for line in table.above])
             for row in sorted(unused):
                 name = f" ({shown[row]})" if shown[row] else ""
-                listing.left_out.append(f"{table.path.name}, line {table.lines[row]}{name}: {unused[row]}")
+                listing.left_out.append(f"{table.path.name}, {table.unit} {table.lines[row]}{name}: {unused[row]}")
             rows = [row for row in rows if row not in unused]
             truth = {} if self.is_pool else _true_labels(table, rows, labels)
             groups = {} if self.is_pool else self._groups(table, rows, labels)
@@ -50,20 +52,30 @@ class Csv(ListedSource):
         def _read(self) -> Table:
             if self.place.is_dir():
                 raise UsageError(f"{self.path} is a folder, not a table. Class folders are read by dataset=folder.")
-            required: dict[str, tuple[str, ...]] = {}
-            required["image"] = (self.image_column,) if self.image_column else IMAGE_HEADINGS
-            if not self.is_pool:
-                required["label"] = (self.label_column,) if self.label_column else LABEL_HEADINGS
-            if self.split_column:
-                required["split"] = (self.split_column,)
-            words = {column: f"{self.key}.{column}_column" for column in required} | {
-                "encoding": f"{self.key}.encoding"
-            }
-            optional = {"true_label": ("true_label", "true_labels")}
-            table = read_table(self.place, required, optional, self.encoding, words)
-            if not len(table):
+            required = {"image": (self.image_column,) if self.image_column else IMAGE_HEADINGS}
+            required |= {"split": (self.split_column,)} if self.split_column else {}
+            label = {"label": (self.label_column,) if self.label_column else (*LABEL_HEADINGS, CHOICE)}
+            words = {column: f"{self.key}.{column}_column" for column in (*required, *label)}
+            expected = required if self.is_pool else required | label
+            if self.place.suffix.lower() == ".json":
+                sheet, questions = read_export(self.place, self.encoding)
+                if len(questions) == 1 and not self.label_column:
+                    label = {"label": (questions[0],)}
+            else:
+                sheet = read_sheet(self.place, {}, expected, self.encoding, {"encoding": f"{self.key}.encoding"})
+            sheet.require(required if sheet.has(required["image"]) else expected, words)
+            if not sheet.lines:
                 raise LnlbenchError(f"{self.path} has no row below its header.")
-            return table
+            wanted = required | {"true_label": ("true_label", "true_labels")}
+            if self.is_pool:
+                return sheet.table(wanted)
+            is_roboflows = self.place.name.lower() == ROBOFLOW_TABLE
+            may_be_one_hot = not self.label_column and (is_roboflows or not sheet.has(label["label"]))
+            if may_be_one_hot and (table := with_one_hot_labels(sheet.table(wanted), self, is_roboflows)):
+                return table
+            sheet.require(label, words)
+            table = sheet.table(wanted | label)
+            return with_labels(table, list(map(choices_in, table.columns["label"])), self)
 
         def _labels(self, table: Table) -> list[str | None]:
             named = (label for label, path in zip(table.columns["label"], table.columns["image"], strict=True) if path)
@@ -95,8 +107,8 @@ def _repeats(
     for row, file in zip(rows, identities(files[row] for row in rows), strict=True):
         if labels[first := first_of_file.setdefault(file, row)] != labels[row]:
             raise LnlbenchError(
-                f"{table.path} gives one file two labels: {table.columns['image'][first]} is {labels[first]!r} on line "
-                f"{table.lines[first]} and {labels[row]!r} on line {table.lines[row]}. "
+                f"{table.path} gives one file two labels: {table.columns['image'][first]} is {labels[first]!r} on "
+                f"{table.unit} {table.lines[first]} and {labels[row]!r} on {table.unit} {table.lines[row]}. "
                 "Keep one row for each file, or add dataset.keep_repeats=true to use every row."
             )
         if (first := first_in_split.setdefault((file, splits[row]), row)) != row:

@@ -1,0 +1,86 @@
+"""Label Studio's JSON as the table that its CSV would be, and the way in which it writes several choices in a cell."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from lnlbench import LnlbenchError
+from lnlbench.toolkit.tables import Sheet
+
+CHOICE = "choice"
+"""The name of the question in Label Studio's template for classifying images."""
+
+
+class _Result(BaseModel):
+    from_name: str = ""
+    value: dict[str, Any] = {}
+
+
+class _Annotation(BaseModel):
+    was_cancelled: bool = False
+    result: list[_Result] = []
+
+
+class _Task(BaseModel):
+    data: dict[str, Any]
+    annotations: list[_Annotation] = []
+
+    def answers(self) -> Iterator[dict[str, Any]]:
+        """For each person who did not skip the task, the choices by question."""
+        for annotation in self.annotations:
+            chosen = {result.from_name: result.value for result in annotation.result if "choices" in result.value}
+            if chosen and not annotation.was_cancelled:
+                yield chosen
+
+
+def read_export(path: Path, encoding: str) -> tuple[Sheet, list[str]]:
+    """A row for each annotation, and the names of the questions. JSON-MIN is a list of rows already."""
+    rows, questions = [], dict[str, Any]()
+    for number, entry in enumerate(_entries(path, encoding), 1):
+        if not isinstance(entry.get("data"), dict):
+            rows.append((number, entry))
+            continue
+        try:
+            task = _Task.model_validate(entry)
+        except ValidationError as error:
+            raise LnlbenchError(
+                f"{path}, task {number}: its annotations are not as Label Studio writes them."
+            ) from error
+        for answer in list(task.answers()) or [{}]:
+            rows.append((number, task.data | answer))
+            questions |= answer
+    header = list(dict.fromkeys(key for _, row in rows for key in row))
+    cells = [[_cell(row.get(key)) for _, row in rows] for key in header]
+    return Sheet(path, header, cells, [number for number, _ in rows], unit="task"), list(questions)
+
+
+def choices_in(cell: str) -> list[str]:
+    """`{"choices": ["cat", "dog"]}` names two classes, and any other cell one."""
+    if cell.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(cell)
+            if isinstance(choices := value.get("choices") if isinstance(value, dict) else value, list):
+                return list(map(str, choices))
+    return [cell]
+
+
+def _entries(path: Path, encoding: str) -> list[dict[str, Any]]:
+    try:
+        entries = json.loads(path.read_text(encoding))
+    except OSError as error:
+        raise LnlbenchError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise LnlbenchError(f"{path} is not JSON in {encoding.removesuffix('-sig').upper()}: {error}.") from error
+    if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
+        raise LnlbenchError(f"{path} must be a list of tasks, as Label Studio's exports JSON and JSON-MIN are.")
+    return entries
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,70 @@
+"""Tables that can give a row several classes, such as those with a column of ones and zeros for each class."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+from lnlbench import LnlbenchError
+from lnlbench.toolkit.class_names import LabelSettings, as_whole
+from lnlbench.toolkit.split_names import FLAGS, qualifier, split_named
+from lnlbench.toolkit.tables import IMAGE_HEADINGS, Table, read_table
+from lnlbench.toolkit.wording import MOST_NAMED, listed
+
+ROBOFLOW_TABLE = "_classes.csv"
+
+
+def with_one_hot_labels(table: Table, settings: LabelSettings, are_all_classes: bool) -> Table | None:
+    """None unless two or more of its other columns stand for classes. Those mark most rows, as other flags need not."""
+    if len(marks := _marked_classes(table, are_all_classes)) < 2:
+        return None
+    classes = [list(compress(marks, row)) for row in zip(*marks.values(), strict=True)]
+    if not are_all_classes and 2 * sum(map(bool, classes)) <= len(classes):
+        return None
+    others = {heading: cells for heading, cells in table.others.items() if heading not in marks}
+    return with_labels(replace(table, others=others), classes, settings)
+
+
+def _marked_classes(table: Table, are_all_classes: bool) -> dict[str, list[bool]]:
+    """For each column that stands for a class, the rows that it marks."""
+    found = {}
+    for heading, cells in table.others.items():
+        flags = {cell: FLAGS.get((as_whole(cell) or cell).casefold()) for cell in set(cells)}
+        if None in flags.values() and are_all_classes:
+            row = next(row for row, cell in enumerate(cells) if flags[cell] is None)
+            raise LnlbenchError(f"{table.place(row)}: the cell {cells[row]!r} under {heading!r} must be 1 or 0.")
+        names_split = split_named(heading) and qualifier(heading) == {"is"}
+        if heading and any(flags) and None not in flags.values() and not names_split:
+            found[heading] = [bool(flags[cell]) for cell in cells]
+    return found
+
+
+def with_labels(table: Table, classes: Sequence[Sequence[str]], settings: LabelSettings) -> Table:
+    """From the classes of each row. One without any gets an empty label."""
+    several = [row for row, names in enumerate(classes) if len(names) > 1]
+    if several and not settings.combinations:
+        lines = "".join(
+            f"\n  {table.unit} {table.lines[row]} ({table.columns['image'][row]}): {listed(classes[row])}"
+            for row in several[:MOST_NAMED]
+        )
+        raise LnlbenchError(
+            f"{table.path} gives several classes to {len(several):,} of its rows, and an image has one class here:"
+            f"{lines}\nKeep one class in each, or add dataset.combinations=true to make each combination a class. "
+            "If these are no classes, name the column of labels with dataset.label_column=."
+        )
+    return replace(table, columns=table.columns | {"label": ["+".join(sorted(names)) for names in classes]})
+
+
+def roboflow_labels(root: Path, tables: Sequence[str], settings: LabelSettings) -> dict[str, tuple[str, str]]:
+    """For each image that these tables list, its split and its label. All paths are relative to `root`."""
+    placed: dict[str, tuple[str, str]] = {}
+    for name in tables:
+        folder = name[: -len(ROBOFLOW_TABLE)]
+        if not (split := split_named(Path(folder).name) or ("train" if len(tables) == 1 else None)):
+            raise LnlbenchError(f"{root / name} lies in no folder such as train, valid or test. Move it away.")
+        if not (table := with_one_hot_labels(read_table(root / name, {"image": IMAGE_HEADINGS}), settings, True)):
+            raise LnlbenchError(f"{root / name} must have rows, and a column for each of two or more classes.")
+        for row, (image, label) in enumerate(zip(table.columns["image"], table.columns["label"], strict=True)):
+            if image and placed.setdefault(folder + image, (split, label)) != (split, label):
+                raise LnlbenchError(f"{table.place(row)}: an earlier row gives {image} another class. Keep one.")
+    return placed
