@@ -16,6 +16,7 @@ from lnlbench.config.tuning import TuningSettings
 from lnlbench.config.validation import build_settings
 from lnlbench.config.words import Words, check_keys, fields_of, flatten, is_none, merge, picks_same
 from lnlbench.contracts.protocol import BackboneSettings, TrainSettings
+from lnlbench.contracts.renaming import with_present_settings
 from lnlbench.contracts.source import DatasetSource
 from lnlbench.errors import UsageError
 from lnlbench_registry import is_file_reference, normalize
@@ -26,7 +27,7 @@ def resolve(words: Mapping[str, Any]) -> Experiment:
 
     A plugin is picked by its name, by `file.py:Class` or by its class.
     """
-    words = _layered(flatten(words))
+    words = _with_present_settings(_layered(flatten(words)), flatten(words))
     method, recipe, protocol = choose("method", words), _recipe(words), choose("protocol", words)
     train = build_settings(TrainSettings, "train", "train", fields_of(words, "train"))
     seeds = _seeds(words)
@@ -38,6 +39,13 @@ def resolve(words: Mapping[str, Any]) -> Experiment:
     )
     check_track(experiment)
     return _with_tuning(experiment, fields_of(words, "tuning"))
+
+
+def _with_present_settings(layered: Words, typed: Words) -> Words:
+    """A saved config may have a method's former settings. One that is typed is refused, not dropped in silence."""
+    saved = {key: value for key, value in layered.items() if key not in typed}
+    own = {key: value for key, value in layered.items() if key in typed}
+    return with_present_settings(saved, pick_from("method", layered)[1].renamed) | own
 
 
 def _with_tuning(experiment: Experiment, fields: Words) -> Experiment:

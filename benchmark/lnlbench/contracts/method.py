@@ -119,6 +119,11 @@ class Method:
         """What the trained method believes about the data, such as a transition matrix, for `estimates.json`."""
         return {}
 
+    @classmethod
+    def upgraded(cls, weights: dict[str, Tensor], words: Mapping[str, Any]) -> dict[str, Tensor]:
+        """A stored model's weights in today's form, where `renamed` is not enough. `words` are that run's."""
+        return weights
+
     def validation_score(self) -> float:
         """What `Stage.keep_best` maximises."""
         predicted = self.validation.infer(self.predict).argmax(1)

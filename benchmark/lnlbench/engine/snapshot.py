@@ -14,7 +14,7 @@ from lnlbench.contracts.method import Method
 from lnlbench.engine import state
 from lnlbench.errors import LnlbenchError
 from lnlbench.files import write_whole
-from lnlbench.results.migrations.models import with_present_names
+from lnlbench.contracts.renaming import with_present_names
 
 FORMAT = 2
 FIRST_LENGTH = 8
@@ -72,8 +72,10 @@ class Snapshot:
     def extras(self, device: torch.device | str = "cpu") -> dict[str, Any]:
         return state.decode(self._outline["extras"], self._tensors, torch.device(device))
 
-    def restore(self, method: Method) -> None:
+    def restore(self, method: Method, words: Mapping[str, Any] | None = None) -> None:
+        """`words` are those of the stored run, if an earlier revision may have made it."""
         weights = {name: self._tensors[name] for name in self._outline["weights"]}
+        weights = weights if words is None else method.upgraded(weights, words)
         saved = with_present_names(dict(self._outline["attributes"]["dict"]), method.renamed)
         _refuse_unknown_names(method, saved.keys())
         state.load_weights(method, with_present_names(weights, method.renamed))

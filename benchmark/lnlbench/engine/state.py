@@ -41,6 +41,12 @@ def weights(method: Method) -> Tensors:
 
 
 def load_weights(method: Method, saved: Tensors) -> None:
+    """A buffer that `setup` has left empty takes the saved shape."""
+    for path, item in learnables(attributes(method)):
+        for prefix, module in item.named_modules(prefix=path) if isinstance(item, nn.Module) else ():
+            for name, buffer in list(module.named_buffers(recurse=False, remove_duplicate=False)):
+                if not buffer.numel() and f"{prefix}.{name}" in saved:
+                    setattr(module, name, buffer.new_empty(saved[f"{prefix}.{name}"].shape))
     live = weights(method)
     if strays := sorted(live.keys() ^ saved.keys()):
         raise LnlbenchError(

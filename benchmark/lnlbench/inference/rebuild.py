@@ -23,7 +23,8 @@ from lnlbench.engine.snapshot import Snapshot
 from lnlbench.errors import LnlbenchError, UsageError
 from lnlbench.inference.familiarity import Familiarity
 from lnlbench.inference.model import Model, Standardise
-from lnlbench.results.migrations.models import upgraded_model, with_present_names
+from lnlbench.results.migrations.models import upgraded_model
+from lnlbench.contracts.renaming import with_present_settings
 from lnlbench.views.vectors import Standardisation
 from lnlbench.views.viewer import Preprocessing
 
@@ -62,8 +63,8 @@ def rebuild(
         data = assembly.samples_of(BlankPixels(assembly.preprocessing), labels, len(names))
         granted: dict[str, Any] = {"validation": data, "true_labels": data.labels}
         assembly.set_up(data, granted | {"noise_rate": saved["noise_rate"] or 0.0})
-        assembly.context.now = assembly.plan[epoch - 1]
-        snapshot.restore(assembly.method)
+        assembly.context.now = assembly.plan[min(epoch, len(assembly.plan)) - 1]
+        snapshot.restore(assembly.method, words)
     front = nn.Sequential(*[Standardise(of_vectors)] if of_vectors else [])
     familiarity = Familiarity(**known) if (known := saved.get("familiarity")) else None
     model = Model(assembly.method, assembly.executor, names, of_images, front, familiarity)
@@ -94,9 +95,8 @@ def _method_of(stored: Words, given: str | type[Method] | None) -> Choice[Method
             f"The run's method is not at hand. {error}\nInstall it, or name it with --method FILE.py:CLASS "
             "(in Python, method=CLASS)."
         ) from error
-    renamed = {former: present for former, present in kind.renamed.items() if former.startswith("method.")}
     try:
-        choice = choose("method", with_present_names(words, renamed))
+        choice = choose("method", with_present_settings(words, kind.renamed))
     except UsageError as error:
         raise LnlbenchError(
             f"The run's settings do not fit {kind.__name__}. {error}\n"
