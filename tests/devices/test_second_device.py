@@ -14,7 +14,7 @@ from lnlbench.errors import UsageError
 from lnlbench.testing import second_device
 from lnlbench.testing.device import DEVICE
 from lnlbench.testing.trial import Trial, difference, learned
-from lnlbench.toolkit.precision import in_float64
+from lnlbench.toolkit.precision import brought_back, in_float64
 
 REFUSED = {
     "arithmetic": lambda x: x + torch.ones(4),
@@ -28,6 +28,8 @@ REFUSED = {
     "asarray": np.asarray,
     "the host's generator": lambda x: x.uniform_(generator=torch.Generator()),
     "float64": lambda x: x.double(),
+    "float64 on the way to the host": lambda x: x.to("cpu", torch.float64),
+    "copying into the host's float64": lambda x: torch.empty(4, dtype=torch.float64).copy_(x),
     "float64 from numpy": lambda x: torch.from_numpy(np.ones(2)).to(x.device),
 }
 TAKEN = {
@@ -88,7 +90,7 @@ def test_a_module_keeps_its_parameters_as_it_moves(tally):
 
 def test_gradients_pass_through_float64_on_the_host(tally):
     values = torch.ones(2, device=DEVICE, requires_grad=True)
-    (3 * in_float64(values)).sum().to(values).backward()
+    brought_back((3 * in_float64(values)).sum(), values).backward()
     assert values.grad.tolist() == [3, 3]
 
 

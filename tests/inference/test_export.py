@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -60,6 +61,9 @@ def test_a_model_of_embeddings():
     vectors, labels, _ = blobs()
     run = lnlbench.run(BRIEF, method="linear", dataset=(vectors, labels), progress=False).folder
     assert lnlbench.export(run) == [Path("model.onnx")]
+    stored = onnx.load("model.onnx")
+    assert (stored.ir_version, [(each.domain, each.version) for each in stored.opset_import]) == (8, [("", 18)])
+    onnx.checker.check_model(stored)
     session = onnxruntime.InferenceSession("model.onnx")
     names = np.array(json.loads(session.get_modelmeta().custom_metadata_map["class_names"]))
     assert np.array_equal(names[session.run(["probabilities"], {"vectors": vectors})[0].argmax(1)], labels)

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import torch
 from sklearn.neighbors import NearestNeighbors
@@ -41,3 +43,18 @@ def test_many_neighbours_are_those_of_a_full_sort():
     features = torch.randn(150, 5, generator=torch.Generator().manual_seed(0), dtype=torch.float64)
     assert torch.equal(neighbours.nearest(features, 100)[1], neighbours.nearest(features, 149)[1][:, :100])
     assert torch.equal(neighbours.nearest(features, 100)[1][:, :10], neighbours.nearest(features, 10)[1])
+
+
+def test_the_search_by_cells_loads_no_library_with_an_openmp_of_its_own(monkeypatch):
+    monkeypatch.setitem(sys.modules, "faiss", None)
+    assert neighbours.nearest(torch.randn(200, 4), 3, exact_up_to=0)[1].shape == (200, 3)
+
+
+@pytest.mark.parametrize("features", [torch.ones(400, 3), torch.zeros(400, 3), torch.eye(2).double()])
+def test_the_search_by_cells_copes_with_rows_that_are_all_alike_or_few(features, monkeypatch):
+    monkeypatch.setattr(neighbours, "SIMILARITIES_AT_ONCE", 5000)
+    (cosines, found), before = neighbours.nearest(features, 3, exact_up_to=0), torch.get_rng_state()
+    torch.testing.assert_close(cosines, neighbours.nearest(features, 3)[0])
+    assert all(len({row, *others}) == 1 + len(others) for row, others in enumerate(found.tolist()))
+    assert torch.equal(neighbours.nearest(features, 3, exact_up_to=0)[1], found)
+    assert torch.equal(torch.get_rng_state(), before)

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -71,3 +73,21 @@ def test_any_shape_can_be_padded(size):
     pixels = read_pixels(Image.new("L", size, 9), 8, 1, Reading("pad"))
     assert 9 in pixels
     assert set(pixels.ravel()) <= {9, 128}
+
+
+def test_without_its_decoder_heic_is_explained_and_other_files_are_read(tmp_path):
+    for kind in ("HEIF", "PNG"):
+        (tmp_path / kind).write_bytes(saved(orange(), kind))
+    script = """
+import sys
+sys.modules["pillow_heif"] = None
+from lnlbench.views.files import UnreadableImage, read_pixels
+read_pixels("PNG", 8, 3)
+for file in ("HEIF", open("HEIF", "rb").read(), b"text"):
+    try:
+        read_pixels(file, 8, 3)
+    except UnreadableImage as error:
+        print("pip install pillow-heif" in str(error))
+"""
+    ended = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert ended.stdout.split() == ["True", "True", "False"], ended.stderr

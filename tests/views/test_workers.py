@@ -1,6 +1,9 @@
+import multiprocessing
 import os
 import signal
 import sys
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
 
 import pytest
 
@@ -37,3 +40,16 @@ def test_a_decoder_does_not_run_the_handler_that_queues_its_job_again(tmp_path):
     finally:
         signal.signal(signal.SIGUSR2, before)
     assert not (tmp_path / "requeued").exists()
+
+
+def test_spawned_workers_do_not_run_the_users_script_again(tmp_path, monkeypatch):
+    script = ModuleType("__main__")
+    script.__file__ = str(tmp_path / "script.py")
+    Path(script.__file__).write_text("raise SystemExit('the script has no main guard')")
+    monkeypatch.setitem(sys.modules, "__main__", script)
+    monkeypatch.setattr("lnlbench.views.workers.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(
+        "multiprocessing.context._default_context._actual_context", multiprocessing.get_context("spawn")
+    )
+    assert list(workers.in_workers(abs, [-1, -2], 1)) == [1, 2]
+    assert sys.modules["__main__"] is script

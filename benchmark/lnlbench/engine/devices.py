@@ -14,7 +14,7 @@ from accelerate.utils import InitProcessGroupKwargs, check_cuda_p2p_ib_support
 from torch import Tensor
 
 from lnlbench.contracts.protocol import TrainSettings
-from lnlbench.device import choose_device
+from lnlbench.device import choose_device, without_tf32
 from lnlbench.engine.allocator import keep_freed_memory
 from lnlbench.engine.hardware import has_fast_bf16
 from lnlbench.errors import LnlbenchError, UsageError
@@ -106,6 +106,7 @@ class Devices:
         before = torch.get_default_dtype()
         torch.set_default_dtype(torch.float64 if self.precision == "fp64" else torch.float32)
         try:
-            yield
+            with without_tf32(self.device):
+                yield
         finally:
             torch.set_default_dtype(before)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from lnlbench.contracts.randomness import derive_seed
+from lnlbench.device import without_tf32
 from lnlbench.engine.collectives import SynchronisedBatchNorm, gather_rows
 from lnlbench.engine.devices import Devices
 from lnlbench.engine.hardware import has_amx, has_fast_bf16, has_only_avx2
@@ -39,7 +40,8 @@ class LoneExecutor:
     def _forward(self, forward: Callable[[Tensor], Tensor], images: Tensor) -> Tensor:
         images = images.contiguous(memory_format=torch.channels_last)
         if not self._uses_bf16(images.device):
-            return forward(images)
+            with without_tf32(images.device):
+                return forward(images)
         with torch.autocast(images.device.type, torch.bfloat16):
             return forward(images).to(torch.promote_types(images.dtype, torch.float32))
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
@@ -13,6 +12,7 @@ from lnlbench.backbones.catalogue import check_backbone, create_backbone
 from lnlbench.config.file import read_config
 from lnlbench.config.words import PICKERS, fields_of, is_none
 from lnlbench.contracts.method import Method
+from lnlbench.device import keeping_generators
 from lnlbench.engine.executor import LoneExecutor
 from lnlbench.engine.snapshot import DamagedSnapshot, Snapshot
 from lnlbench.errors import LnlbenchError, UsageError
@@ -78,7 +78,7 @@ def _last_checkpoint(folder: RunFolder) -> Snapshot | None:
 
 def _encoder(name: str, view: Preprocessing, weights: Path, bf16: bool) -> Encode:
     build = partial(create_backbone, check_backbone(name, False, "encoder"), False, len(view.mean), view.size)
-    with torch.random.fork_rng(range(torch.cuda.device_count())):
+    with keeping_generators():
         encode = Encode(LoneExecutor(build, bf16))
     try:
         encode.network.load_state_dict(load_file(weights))

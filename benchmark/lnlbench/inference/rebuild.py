@@ -16,6 +16,7 @@ from lnlbench.config.validation import build_settings
 from lnlbench.config.words import FROM, Words, fields_of
 from lnlbench.contracts.method import Method
 from lnlbench.contracts.protocol import TrainSettings
+from lnlbench.device import keeping_generators
 from lnlbench.engine.assembly import Assembly, Blueprint
 from lnlbench.engine.executor import LoneExecutor
 from lnlbench.engine.inputs import Preparation
@@ -57,8 +58,7 @@ def rebuild(
     of_vectors = saved["standardisation"] and Standardisation(**saved["standardisation"])
     labels, names = saved["given_labels"].numpy(), saved["class_names"]
     executor_for = partial(LoneExecutor, bf16=bf16 and not of_vectors)
-    # Streams seed torch's generators, which belong to the caller.
-    with torch.random.fork_rng(range(torch.cuda.device_count())), torch.no_grad():
+    with keeping_generators(), torch.no_grad():
         assembly = Assembly(_blueprint(words, method, backbone), of_vectors or of_images, len(labels), executor_for)
         data = assembly.samples_of(BlankPixels(assembly.preprocessing), labels, len(names))
         granted: dict[str, Any] = {"validation": data, "true_labels": data.labels}

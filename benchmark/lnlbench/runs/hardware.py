@@ -6,6 +6,7 @@ import torch
 
 from lnlbench.contracts.protocol import TrainSettings
 from lnlbench.cores import cores
+from lnlbench.device import usable_gpus
 from lnlbench.engine.devices import launched_processes, uses_gpu
 from lnlbench.errors import UsageError
 
@@ -19,7 +20,7 @@ def threads_for_each(processes: int) -> int:
 
 def gpus() -> list[str]:
     """By the names that CUDA_VISIBLE_DEVICES takes."""
-    count, visible = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    count, visible = usable_gpus(), os.environ.get("CUDA_VISIBLE_DEVICES")
     return visible.split(",")[:count] if visible else list(map(str, range(count)))
 
 

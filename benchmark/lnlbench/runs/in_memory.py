@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import torch
-
 from lnlbench.config.experiment import Experiment
 from lnlbench.data.variant import Variant
+from lnlbench.device import keeping_generators
 from lnlbench.engine.devices import Devices
 from lnlbench.engine.trainer import Trainer
 from lnlbench.runs.memory import explaining_exhaustion
@@ -16,7 +15,7 @@ def train_in_memory(
 ) -> Trainer:
     """`on_step` hears of the share of the epochs that is done. It leaves torch's generators as they were."""
     devices = Devices(experiment.train)
-    with torch.random.fork_rng(range(torch.cuda.device_count())), devices.default_dtype():
+    with keeping_generators(), devices.default_dtype():
         with explaining_exhaustion(experiment):
             trainer = Trainer(experiment, variant, devices)
             for _ in trainer.epochs(lambda: on_step(_share_done(trainer))):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from lnlbench.backbones import mlp
@@ -13,6 +12,7 @@ from lnlbench.contracts.network import Network
 from lnlbench.contracts.protocol import BackboneSettings
 from lnlbench.contracts.split import Split
 from lnlbench.data.variant import Variant
+from lnlbench.device import keeping_generators
 from lnlbench.engine import state
 from lnlbench.engine.devices import Devices, launched_processes
 from lnlbench.engine.trainer import Trainer
@@ -28,7 +28,7 @@ def epoch_costs(experiment: Experiment, epochs: int) -> np.ndarray | None:
     if launched_processes() > 1:  # the others would not join in
         return None
     try:
-        with torch.random.fork_rng(range(torch.cuda.device_count())):
+        with keeping_generators():
             costs = _rehearsed(experiment)
     except Exception:  # as from a method that needs pixels; an estimate must never end a run
         return None

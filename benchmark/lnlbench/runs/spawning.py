@@ -5,8 +5,9 @@ import signal
 import sys
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
-from types import ModuleType
 from typing import Any
+
+from lnlbench.main_script import hiding_main_script
 
 PRELOADED = [
     "lnlbench.runs.series",
@@ -21,12 +22,8 @@ def start_process(target: Callable[..., None], arguments: tuple[Any, ...], for_g
     """A fork of a server that has done the imports; or for a GPU, since CUDA survives no fork, a new interpreter."""
     context: Any = _fork_server() if sys.platform == "linux" and not for_gpu else multiprocessing.get_context("spawn")
     process = context.Process(target=target, args=arguments)
-    # Otherwise the child would run the user's script again, which may be what started this run.
-    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
+    with hiding_main_script():
         process.start()
-    finally:
-        sys.modules["__main__"] = script
     return process
 
 

@@ -16,7 +16,14 @@ import torch
 from torch import Tensor
 
 from lnlbench.device import stand_in
-from lnlbench.testing.device_rules import aten, refuse_float64, refuse_mixed_devices, tensors_in, waits
+from lnlbench.testing.device_rules import (
+    aten,
+    refuse_float64,
+    refuse_mixed_devices,
+    refuse_widening_copy,
+    tensors_in,
+    waits,
+)
 
 DEVICE = torch.device("lazy", 0)
 HOST = torch.device("cpu")
@@ -81,6 +88,8 @@ class OnDevice(Tensor):
         options = {name: HOST if name == "device" else _mapped(_held_by, value) for name, value in kwargs.items()}
         result = operation(*_mapped(_held_by, args), **options)
         if leaves:
+            if kind in (aten.copy_, aten._to_copy):
+                refuse_widening_copy(result.dtype)
             return result
         if not operation._schema.is_mutable:
             return _mapped(OnDevice, result)

@@ -58,6 +58,14 @@ def refuse_float64(dtype: torch.dtype) -> None:
         raise TypeError("a float64 tensor was made on the device, and Apple's GPUs have no float64")
 
 
+def refuse_widening_copy(dtype: torch.dtype) -> None:
+    if dtype == torch.float64:
+        raise TypeError(
+            "a tensor or its gradient was copied from the device into float64 in one step, which on Apple's GPUs "
+            "writes nothing in PyTorch 2.14"
+        )
+
+
 def waits(operation: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     """Copies to the host aside."""
     kind = operation.overloadpacket

@@ -178,7 +178,7 @@ def works_on_vectors_or_says_why_not(trial: Trial) -> None:
 def works_on_a_second_device(trial: Trial) -> None:
     """On a GPU this would fail too. Make tensors with `device=self.device`, or from others as `x.new_zeros` does; those
     that `setup` stores are moved for you. Call `.cpu()` before `.numpy()`, and take float64 from
-    `toolkit.precision.in_float64`."""
+    `toolkit.precision.in_float64` and its result from `brought_back`."""
     with second_device():
         if trial.kind.needs(trial.experiment.method.settings).pixels:
             trial.run_resuming(words=ON_DEVICE)

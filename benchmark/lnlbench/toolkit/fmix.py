@@ -1,9 +1,9 @@
 """FMix (Harris et al., 2020): mixing two images through a mask of smooth blobs."""
 
 import numpy as np
-import torch
 from torch import Tensor
 
+from lnlbench.device import sent
 from lnlbench.toolkit.mixing import Mix
 
 DECAY = 3
@@ -28,5 +28,5 @@ def fmix(images: Tensor, mix: Mix, rng: np.random.Generator) -> Tensor:
         mask = (rng.permutation(channels) < round(mix.weight * channels))[:, None, None]
     else:
         mask = blob_mask(height, width, mix.weight, rng)
-    own = torch.from_numpy(mask).to(images.device, non_blocking=True)
+    own = sent(mask, images.device)
     return images[mix.partners].lerp_(images, own.to(images.dtype))

@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lnlbench.device import sent
+
 
 @dataclass(frozen=True)
 class Mix:
@@ -29,5 +31,5 @@ class Mix:
 def draw_mix(like: Tensor, alpha: float, rng: np.random.Generator, *, own_dominates: bool = False) -> Mix:
     """One Beta(alpha, alpha) weight and one permutation for the rows of `like`. An alpha of 0 mixes nothing."""
     weight = float(rng.beta(alpha, alpha)) if alpha else 1.0
-    partners = torch.from_numpy(rng.permutation(len(like))).to(like.device, non_blocking=True)
+    partners = sent(rng.permutation(len(like)), like.device)
     return Mix(max(weight, 1 - weight) if own_dominates else weight, partners)

@@ -1,7 +1,6 @@
 """Nearest neighbours in feature space, by the cosine."""
 
 import math
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,9 +12,9 @@ EXACT_UP_TO = 70_000
 """Rows. It covers the training sets of the usual benchmarks."""
 MANY_NEIGHBOURS = 64
 CELLS_SEARCHED = 8
-SAMPLES_PER_CELL = 40
+SAMPLES_PER_CELL, ROUNDS = 40, 10
 """For finding the cells."""
-QUERIES_AT_ONCE = 2**15
+CANDIDATES_AT_ONCE = 2**23
 
 
 def nearest(
@@ -24,7 +23,7 @@ def nearest(
     """Each row's cosines with its `count` nearest other rows, nearest first, and their numbers.
 
     `among` are the numbers of the rows that may be neighbours; by default all. Of too few, all but one are returned.
-    Beyond `exact_up_to` of them FAISS searches only the nearest cells, and misses a few neighbours.
+    Beyond `exact_up_to` of them they are split into cells and only the nearest are searched, which misses a few.
     """
     units, rows = normalize(features), torch.arange(len(features), device=features.device)
     known, among = (units, rows) if among is None else (units[among], among)
@@ -61,19 +60,46 @@ def _largest(rows: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 
 def _by_cells(queries: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    import faiss
+    asked, table = (rows.detach().cpu().float() for rows in (queries, known))
+    centres = _centres(table)
+    near_cells = _exactly(asked, centres, min(CELLS_SEARCHED, len(centres)))[1]
+    homes = near_cells[:, 0] if queries is known else _exactly(table, centres, 1)[1][:, 0]
+    members = _by_value(homes, len(centres))
+    cosines, places = asked.new_empty(len(asked), count), torch.empty(len(asked), count, dtype=torch.long)
+    # Queries of one cell mostly search the same cells, which makes for few and large products.
+    for rows in near_cells[:, 0].argsort(stable=True).split(max(1, CANDIDATES_AT_ONCE // (CELLS_SEARCHED * count))):
+        cosines[rows], places[rows] = _in_cells(asked[rows], near_cells[rows], table, members, count)
+    if (is_short := cosines[:, -1].isinf()).any():  # their cells hold too few rows
+        cosines[is_short], places[is_short] = _exactly(asked[is_short], table, count)
+    return cosines.to(queries), places.to(queries.device)
 
-    asked, table = (x.detach().float().cpu().contiguous().numpy() for x in (queries, known))
+
+def _centres(table: Tensor) -> Tensor:
+    """By k-means on the sphere, from a sample of the rows. A centre that no row is nearest to is dropped."""
     cells = max(1, min(round(2 * math.sqrt(len(table))), len(table) // SAMPLES_PER_CELL))
-    index: Any = faiss.index_factory(table.shape[1], f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT)
-    index.cp.max_points_per_centroid, index.nprobe = SAMPLES_PER_CELL, min(CELLS_SEARCHED, cells)
-    index.train(table)
-    index.add(table)
-    closeness, near_cells = index.quantizer.search(asked, index.nprobe)
-    cosines, places = np.empty((len(asked), count), np.float32), np.empty((len(asked), count), np.int64)
-    # Queries of one cell read the same rows, which then stay in the processor's cache.
-    for rows in np.array_split(near_cells[:, 0].argsort(kind="stable"), math.ceil(len(asked) / QUERIES_AT_ONCE)):
-        cosines[rows], places[rows] = index.search_preassigned(asked[rows], count, near_cells[rows], closeness[rows])
-    if (short := np.flatnonzero(places[:, -1] < 0)).size:  # their cells hold too few rows
-        cosines[short], places[short] = faiss.knn(asked[short], table, count, faiss.METRIC_INNER_PRODUCT)
-    return torch.from_numpy(cosines).to(queries), torch.from_numpy(places).to(queries.device)
+    order = torch.randperm(len(table), generator=torch.Generator().manual_seed(0))
+    sample = table[order[: cells * SAMPLES_PER_CELL]]
+    centres = sample[:cells]
+    for _ in range(ROUNDS):
+        homes = _exactly(sample, centres, 1)[1][:, 0]
+        centres = normalize(torch.zeros_like(centres).index_add_(0, homes, sample)[homes.unique()])
+    return centres
+
+
+def _by_value(values: Tensor, count: int) -> tuple[Tensor, ...]:
+    """For each number below `count`, the places that hold it."""
+    return values.argsort(stable=True).split(values.bincount(minlength=count).tolist())
+
+
+def _in_cells(
+    queries: Tensor, near_cells: Tensor, table: Tensor, members: tuple[Tensor, ...], count: int
+) -> tuple[Tensor, Tensor]:
+    """The best of each cell for each query that visits it, and then the best of those. Missing ones are -inf."""
+    cosines = queries.new_full((near_cells.numel(), count), -torch.inf)
+    places = torch.zeros_like(cosines, dtype=torch.long)
+    for visits, rows in zip(_by_value(near_cells.flatten(), len(members)), members, strict=True):
+        if len(visits) and (found := min(count, len(rows))):
+            best, among_rows = _exactly(queries[visits // near_cells.shape[1]], table[rows], found)
+            cosines[visits, :found], places[visits, :found] = best, rows[among_rows]
+    best, chosen = _largest(cosines.view(len(queries), -1), count)
+    return best, places.view(len(queries), -1).gather(1, chosen)

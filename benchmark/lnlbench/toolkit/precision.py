@@ -6,5 +6,10 @@ from lnlbench.device import has_float64
 
 
 def in_float64(values: Tensor) -> Tensor:
-    """On the host if their device has no float64. `.to(values)` brings a result back; gradients pass both ways."""
+    """On the host if their device has no float64. Gradients pass both ways."""
     return (values if has_float64(values.device) else values.cpu()).double()
+
+
+def brought_back(result: Tensor, like: Tensor) -> Tensor:
+    """In two steps: its gradient would be lost in one copy from Apple's GPU into float64, under PyTorch 2.14."""
+    return result.to(like.dtype).to(like.device)

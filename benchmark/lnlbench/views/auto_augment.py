@@ -4,10 +4,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 from torchvision import transforms
 
+from lnlbench.device import sent
 from lnlbench.views import operations as ops
 from lnlbench.views.rand_augment import rand_augment_policy
 from lnlbench.views.rows import replace_rows, take_rows
@@ -74,7 +74,7 @@ def auto_augment(images: Tensor, drawn: np.ndarray) -> Tensor:
             continue
         active = active[np.argsort(operation[active], kind="stable")]
         numbers, sizes = np.unique(operation[active], return_counts=True)
-        amounts = torch.from_numpy(magnitude[active]).to(images.device, non_blocking=True).split(sizes.tolist())
+        amounts = sent(magnitude[active], images.device).split(sizes.tolist())
         groups = zip(numbers, take_rows(images, active).split(sizes.tolist()), amounts, strict=True)
         changed = [SCALES[_NAMES[int(number)]].apply(group, amount) for number, group, amount in groups]
         images = replace_rows(images, active, changed)

@@ -8,19 +8,26 @@ from pathlib import Path
 
 import numpy as np
 import PIL
-import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from lnlbench.errors import LnlbenchError
 from lnlbench.views.depth import in_8_bits, is_deep
 from lnlbench.views.reading import PUBLISHED, Reading
 
-pillow_heif.register_heif_opener()
+try:
+    import pillow_heif
+except ImportError:
+    HEIC_DECODER = None
+else:
+    pillow_heif.register_heif_opener()
+    HEIC_DECODER = pillow_heif.__version__
 
 REVISION = 2
 """Raise it whenever a change gives a file other pixels: cached pixels and features are named after it."""
-DECODER = REVISION, PIL.__version__, pillow_heif.__version__
+DECODER = REVISION, PIL.__version__, HEIC_DECODER
 
+HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
+NO_HEIC_DECODER = "HEIC needs a decoder that is left out by default for its licence, the GPL: pip install pillow-heif"
 PADDING = "grey"
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -51,11 +58,18 @@ def opened(file: File) -> Iterator[Image.Image]:
             with Image.open(io.BytesIO(file) if isinstance(file, bytes) else file) as image:
                 yield image
     except UnidentifiedImageError as error:
-        raise UnreadableImage(file, "not an image in a known format") from error
+        reason = NO_HEIC_DECODER if _lacks_heic_decoder(file) else "not an image in a known format"
+        raise UnreadableImage(file, reason) from error
     except MemoryError:
         raise
     except Exception as error:  # decoders raise many kinds
         raise UnreadableImage(file, getattr(error, "strerror", None) or str(error).strip()) from error
+
+
+def _lacks_heic_decoder(file: File) -> bool:
+    with io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as stream:
+        start = stream.read(64)
+    return "HEIF" not in Image.OPEN and start[4:8] == b"ftyp" and any(brand in start for brand in HEIC_BRANDS)
 
 
 def read_pixels(file: File | Image.Image, size: int, channels: int, reading: Reading = PUBLISHED) -> np.ndarray:

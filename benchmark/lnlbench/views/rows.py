@@ -4,9 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lnlbench.device import sent
+
 
 def take_rows(images: Tensor, rows: np.ndarray) -> Tensor:
-    return images.index_select(0, torch.from_numpy(rows).to(images.device, non_blocking=True))
+    return images.index_select(0, sent(rows, images.device))
 
 
 def replace_rows(images: Tensor, rows: np.ndarray, replacements: list[Tensor]) -> Tensor:

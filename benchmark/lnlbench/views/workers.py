@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from lnlbench.cores import cores
 from lnlbench.errors import LnlbenchError
+from lnlbench.main_script import hiding_main_script
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -67,7 +68,9 @@ def in_workers(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int 
         multiprocessing_context="fork" if sys.platform == "linux" else None,
         generator=torch.Generator(),  # or it would draw from the global one, and results would depend on `workers`
     )
-    for result in loader:
+    with hiding_main_script():
+        results = iter(loader)  # which starts the workers
+    for result in results:
         if isinstance(result, LnlbenchError):
             raise result
         yield result

@@ -22,7 +22,8 @@ from lnlbench.views.reading import Resampling
 from lnlbench.views.viewer import Preprocessing
 
 LIBRARIES = ("onnx", "onnxscript", "onnxruntime")
-OPSET = 18
+OPSET, IR_VERSION = 18, 8
+"""The oldest format that holds these operators. The exporter would write one that older runtimes refuse."""
 TRACED_BATCH, CHECKED_BATCHES = 2, (1, 3)
 TOLERANCE = 2e-3
 MOST_BYTES = 2**31
@@ -107,10 +108,18 @@ def onnx_file(model: Model) -> bytes:
         cause = str(error.__cause__ or error).strip().splitlines()[0]
         raise LnlbenchError(f"The method's predict() cannot be traced for ONNX: {cause}") from error
     program.model.metadata_props.update({key: json.dumps(value) for key, value in _metadata(model).items()})
-    for node in program.model.graph:  # the exporter notes the paths of this machine's source files
-        node.metadata_props.clear()
+    program.model.ir_version = IR_VERSION
+    _clear_notes(program.model)
     _check(content := program.model_proto.SerializeToString(), model)
     return content
+
+
+def _clear_notes(model: Any) -> None:
+    """The exporter's own, which that format has no place for. They hold the paths of this machine's source files."""
+    for graph in model.graphs():
+        values = [*graph.inputs, *graph.initializers.values(), *(value for node in graph for value in node.outputs)]
+        for part in (graph, *graph, *values):
+            part.metadata_props.clear()
 
 
 def _metadata(model: Model) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from lnlbench import Batch, Between, Method, Needs, Pass, Progress, Stage
 from lnlbench.toolkit.losses import cross_entropy
-from lnlbench.toolkit.precision import in_float64
+from lnlbench.toolkit.precision import brought_back, in_float64
 from lnlbench.toolkit.rates import rate_for_steps
 
 LOG_FLOOR = math.log(0.001)
@@ -59,7 +59,7 @@ class Dmi(Method):
         invertible = torch.where(singular, torch.eye(len(joint), device=joint.device), joint)
         log_det = invertible.slogdet().logabsdet.masked_fill(singular, -torch.inf)
         self.log(singular=singular)
-        return -log_det.logaddexp(torch.full_like(log_det, LOG_FLOOR)).to(logits)
+        return -brought_back(log_det.logaddexp(torch.full_like(log_det, LOG_FLOOR)), logits)
 
     class Settings(Method.Settings):
         length: float = Field(5 / 6, gt=0, le=10, description="Of fine-tuning, in multiples of the protocol's epochs.")
