@@ -92,9 +92,9 @@ def test_groups_hold_in_every_split(is_named, validation):
 
 
 def test_a_trial_is_validated_on_other_groups():
-    data = lesions(60, 6, 0, spread=1)
+    data = lesions(60, 6, 0, spread=0.3)
     data["label"] = np.random.default_rng(1).permutation(np.arange(60) % 2).repeat(6)
-    (tuned,) = lnlbench.tune(BRIEF, method="linear", dataset=data, trials=2, search_only=True, progress=False)
+    (tuned,) = lnlbench.tune(method="erm", train={"epochs": 10}, dataset=data, trials=2, search_only=True, progress=False)
     assert tuned.trials.val_balanced.max() < 85
 
 
