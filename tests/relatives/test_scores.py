@@ -94,7 +94,9 @@ def test_groups_hold_in_every_split(is_named, validation):
 def test_a_trial_is_validated_on_other_groups():
     data = lesions(60, 6, 0, spread=0.3)
     data["label"] = np.random.default_rng(1).permutation(np.arange(60) % 2).repeat(6)
-    (tuned,) = lnlbench.tune(method="erm", train={"epochs": 10}, dataset=data, trials=2, search_only=True, progress=False)
+    (tuned,) = lnlbench.tune(
+        method="erm", train={"epochs": 10}, dataset=data, trials=2, search_only=True, progress=False
+    )
     assert tuned.trials.val_balanced.max() < 85
 
 
@@ -156,7 +158,8 @@ def test_equal_answers_are_evidence():
     assert fitted.report["set_aside"]["spare copy"] == 0
     assert fitted.report["winner"]["accuracy"]["value"] == pytest.approx(81, abs=4)
     for count in 1000, 20:
-        assert lnlbench.evaluate(fitted.folder, dataset=tuple(x[:count] for x in answers(1)))["count"] == count
+        found = lnlbench.evaluate(fitted.folder, dataset=tuple(x[:count] for x in answers(1)))
+        assert found["count"] == count and found["models"][0]["flagged_known"] <= 10
     with pytest.raises(lnlbench.LnlbenchError, match="trained on every one"):
         lnlbench.evaluate(fitted.folder, dataset=tuple(x[::-1] for x in answers(0)))
 

@@ -15,6 +15,8 @@ FALSE_ALARMS = 0.03
 """The share of the references that lie beyond the threshold, each judged without itself and its relatives."""
 BLANK = 0.01
 """The most contrast that a blank image has, as a share of the range from black to white."""
+ROUNDING = 1e-3
+"""References are kept in 16 bits, so an input that equals five of them may still score up to this."""
 ROWS_AT_ONCE = 1024
 
 
@@ -46,7 +48,7 @@ def measure(features: Tensor, contrasts: Tensor | None, group: Tensor) -> dict[s
         cosines = units[start : start + ROWS_AT_ONCE] @ units.T
         cosines.masked_fill_(group[start : start + ROWS_AT_ONCE, None] == group, -1)
         distances.append(_distance(cosines, len(units)))
-    threshold = min(float(torch.cat(distances).quantile(1 - FALSE_ALARMS)), 0.999)
+    threshold = float(torch.cat(distances).quantile(1 - FALSE_ALARMS).clamp(ROUNDING, 1 - ROUNDING))
     # Where many training images are plain, as colour samples are, a plain image is nothing new.
     blank_below = 0.0 if contrasts is None else min(BLANK, float(contrasts.quantile(0.1)) / 2)
     return {"centre": centre, "references": units.half(), "threshold": threshold, "blank_below": blank_below}
