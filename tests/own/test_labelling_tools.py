@@ -124,6 +124,9 @@ def test_any_table_may_have_a_column_for_each_class():
     Path("t.csv").write_text("image;MEL;NV;is_test;age\na;1.0;0.0;0;50\nb;0,0;1,0;0;61\nc;;TRUE;1;7\n")
     found = {"train": [("a", "MEL"), ("b", "NV")], "test": [("c", "NV")]}
     assert reading("dataset=csv dataset.path=t.csv")[0] == found
+    Path("t.csv").write_text("image,MEL,NV,BCC\na,1,0,0\nb,0,1,0\nc,0,0,#REF!\n")
+    with pytest.raises(LnlbenchError, match="line 4: the cell '#REF!' under 'BCC'"):
+        reading("dataset=csv dataset.path=t.csv")
 
 
 @pytest.mark.parametrize("name", ["no_label", "Unlabeled", "not-labelled"])

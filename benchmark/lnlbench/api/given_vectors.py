@@ -2,56 +2,82 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from pydantic import Field
 
+from lnlbench.contracts.revisions import FIRST
 from lnlbench.contracts.source import DatasetSource
 from lnlbench.contracts.vectors import Vectors
 from lnlbench.errors import UsageError
 from lnlbench.toolkit.class_names import LabelSettings
+from lnlbench.toolkit.column_settings import ColumnSettings
+from lnlbench.toolkit.columns import Columns, features_at_hand
+from lnlbench.toolkit.feature_tables import read_labelled
 from lnlbench.toolkit.group_names import GROUP, GroupSettings
-from lnlbench.toolkit.labelled_vectors import labelled_vectors, one_for_each
 from lnlbench.toolkit.split_names import SplitSettings
-from lnlbench.toolkit.vector_files import Columns, given_columns
+from lnlbench.toolkit.vector_files import given_columns
 from lnlbench_registry import in_memory
 
 ARRAYS = ("features", "label", "split", "true_label", "id", GROUP)
+PLACE = "The given arrays"
 
 
 class GivenVectors(DatasetSource):
     """Arrays that were passed to lnlbench."""
 
-    class Settings(LabelSettings, SplitSettings, GroupSettings, DatasetSource.Settings):
+    class Settings(LabelSettings, ColumnSettings, SplitSettings, GroupSettings, DatasetSource.Settings):
         clean: bool = Field(default=False, description="Take the training labels for the truth.")
         test_size: float = Field(default=0.1, ge=0, le=0.5, description="Share held out if there is no test split.")
 
     holds_vectors = True
     protocol = "probe"
-    revision = 1
+    revision = 2
     columns: Columns
 
     def load(self) -> Any:
         self.labels_are_true = self.settings.clean
-        splits, self.left_out = labelled_vectors(len(self.vectors), self.columns, self.settings, "label")
-        return splits
+        found = read_labelled(self.columns, None, self.settings, self.feature_columns)
+        self.vectors, self.feature_columns, self.left_out = found.vectors, found.columns, found.left_out
+        return found.splits
 
 
 def with_arrays_as_plugin(data: Any) -> Any:
-    """A value of `dataset=` that is `(features, label)`, or a mapping with such keys beside settings, as a section."""
+    """A value of `dataset=` that is `(features, label)`, a mapping with such keys beside settings, or a DataFrame."""
     if isinstance(data, tuple) and len(data) == 2:
         data = dict(zip(ARRAYS, data, strict=False))
+    elif isinstance(data, pd.DataFrame):
+        data = {"features": data}
     if not isinstance(data, Mapping) or "features" not in data:
         return data
-    if "label" not in data:
-        raise UsageError(f"dataset= has 'features' and no 'label'. Its keys are {', '.join(map(str, data))}.")
-    columns = given_columns({name: data[name] for name in ARRAYS if name in data}, "The given arrays")
-    table = columns.vectors("features")
-    digest = hashlib.sha256(Vectors.of(table).keys.data)
-    for name in sorted(columns.readers.keys() - {"features"}):
-        digest.update(repr([name, one_for_each(columns, name, len(table)).to_pylist()]).encode())
-    kind = type("Custom", (GivenVectors,), {"vectors": table, "columns": columns, "revision": GivenVectors.revision})
+    columns = _columns_of(data)
+    kind = type("Custom", (GivenVectors,), {"columns": columns, "revision": FIRST})
     settings = {key: value for key, value in data.items() if key not in ARRAYS}
     if GROUP in data and not settings.get("group_pattern"):
         settings.setdefault("group_column", GROUP)
-    return settings | {"name": in_memory("datasets", "vectors", kind, digest.hexdigest()[:12])}
+    return settings | {"name": in_memory("datasets", "vectors", kind, _digest(columns))}
+
+
+def _columns_of(data: Mapping[str, Any]) -> Columns:
+    """The arrays beside a DataFrame take the place of its columns of those names."""
+    features = features_at_hand(data["features"], PLACE)
+    if "label" not in data and not features.is_table:
+        raise UsageError(f"dataset= has 'features' and no 'label'. Its keys are {', '.join(map(str, data))}.")
+    beside = given_columns({name: data[name] for name in ARRAYS[1:] if name in data}, PLACE)
+    for name in beside.readers:
+        beside.one_for_each(name, len(data["features"]))
+    features = features.without(features.find([name]) for name in beside.readers)
+    return replace(features, readers={**features.readers, **beside.readers})
+
+
+def _digest(columns: Columns) -> str:
+    digest = hashlib.sha256(repr(columns.categorical).encode())
+    for name in columns.readers:
+        cells = Vectors.of(columns.vectors(name)).keys if name in columns.nested else columns.cells(name)
+        if isinstance(cells, list):
+            cells = np.frombuffer(repr(cells).encode(), np.uint8)
+        digest.update(repr([name, cells.dtype.str, len(cells)]).encode() + cells.tobytes())
+    return digest.hexdigest()[:12]

@@ -18,6 +18,7 @@ from lnlbench.data.statistics import (
     wrong_counts,
 )
 from lnlbench.data.variant import Variant
+from lnlbench.toolkit import wording
 from lnlbench.views.reading import PUBLISHED, Reading
 
 MOST_CLASSES_LISTED = 100
@@ -37,13 +38,23 @@ def print_overview(variant: Variant, seed: int) -> None:
     entries = {
         "data": f"{variant.name}: {variant.recipe} seed={seed}",
         kind: f"{sizes}; {variant.train.num_classes:,} classes; {shape}",
-        "read as": _reading(variant.train.reading),
+        "read as": _columns(images) if isinstance(images, Vectors) else _reading(variant.train.reading),
         "rates": "not known, since there are no true labels" if variant.wrong_rate is None else "  ".join(rates),
         "test": "held out of the training data, so its labels are noisy too" if variant.test_is_noisy else "",
         "fingerprint": variant.fingerprint,
         "left out": variant.skipped and f"{len(variant.skipped):,} of the files and rows:\n{left_out}",
     }
     console().print("\n".join(f"{name:<13}{text}" for name, text in entries.items() if text))
+
+
+def _columns(vectors: Vectors) -> str:
+    """Of a table with a column for each feature."""
+    kinds = {
+        "numbers": [column.name for column in vectors.columns if column.categories is None and not column.marks_gaps],
+        "numbers with gaps": [column.name for column in vectors.columns if column.marks_gaps],
+        "categories": [column.name for column in vectors.columns if column.categories],
+    }
+    return "; ".join(f"{kind} in {wording.listed(names)}" for kind, names in kinds.items() if names)
 
 
 def _reading(reading: Reading) -> str:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
     from datasets import DatasetDict
 
+    from lnlbench.contracts.vectors import FeatureColumn
     from lnlbench.views.reading import Reading
 
 
@@ -75,6 +76,8 @@ class DatasetSource(ABC):
     """True for a source of feature vectors, which need no encoder."""
     vectors: "np.ndarray"
     """Such a source's `load` sets this table, (N, D). Its column `image` then holds each sample's row in it."""
+    feature_columns: "tuple[FeatureColumn, ...]" = ()
+    """Those that `load` made the vectors from. Set beforehand, they are a model's, which `load` must keep to."""
     protocol: ClassVar[str] = "small"
     """The protocol in force unless the user names another."""
     preset: ClassVar[Mapping[str, Any]] = {}

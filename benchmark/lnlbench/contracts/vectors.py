@@ -19,6 +19,25 @@ def in_float32(table: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         yield start, part
 
 
+@dataclass(frozen=True)
+class FeatureColumn:
+    """How a column of a table becomes part of a vector."""
+
+    name: str
+    categories: tuple[str, ...] | None = None
+    """Each has a value in the vector, which is 1 in its rows and 0 in others. None for a column of numbers."""
+    fill: float = 0.0
+    """Stands in for a missing number."""
+    marks_gaps: bool = False
+    """Whether a second value follows the number, which is 1 where that is missing."""
+    has_others: bool = False
+    """Whether training met further categories, too rare for a value of their own."""
+
+    @property
+    def width(self) -> int:
+        return 1 + self.marks_gaps if self.categories is None else len(self.categories)
+
+
 @dataclass(frozen=True, eq=False)
 class Vectors:
     """They pass for images of one pixel. Indexing picks rows and copies no vector; `at` and `np.asarray` do."""
@@ -28,11 +47,13 @@ class Vectors:
     keys: np.ndarray
     """For each row of the table, a number that its copies share."""
     rows: np.ndarray
+    columns: tuple[FeatureColumn, ...] = ()
+    """What they were made from, if that was a table with a column for each feature."""
 
     @classmethod
-    def of(cls, table: np.ndarray) -> Self:
+    def of(cls, table: np.ndarray, columns: tuple[FeatureColumn, ...] = ()) -> Self:
         digests = (hashlib.sha256(row).digest()[:8] for _, part in in_float32(table) for row in part)
-        return cls(table, np.frombuffer(b"".join(digests), "<u8"), np.arange(len(table)))
+        return cls(table, np.frombuffer(b"".join(digests), "<u8"), np.arange(len(table)), columns)
 
     @property
     def shape(self) -> tuple[int, int, int, int]:

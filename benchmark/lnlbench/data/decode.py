@@ -89,7 +89,7 @@ def open_split(source: DatasetSource, dataset: Any, name: str, images: Images | 
 
 def vector_splits(source: DatasetSource, loaded: Mapping[Any, Any]) -> dict[str, Split]:
     """They share the source's table, and `source_index` is the row in it."""
-    whole, splits = Vectors.of(source.vectors), {}
+    whole, splits = Vectors.of(source.vectors, source.feature_columns), {}
     for name in dict.fromkeys(["train", *map(str, loaded)]):
         own = whole[column(loaded[name], "image")]
         split = open_split(source, loaded[name], name, own)

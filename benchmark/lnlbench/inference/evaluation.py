@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
+import torch
 
 from lnlbench.config.experiment import Recipe
 from lnlbench.contracts.images import LazyImages
 from lnlbench.contracts.randomness import generator
 from lnlbench.contracts.split import OPEN_SET, Split
-from lnlbench.contracts.vectors import Vectors
+from lnlbench.contracts.vectors import FeatureColumn, Vectors
 from lnlbench.data.decode import settled
 from lnlbench.data.holding import lineage
 from lnlbench.data.load import open_splits
@@ -106,8 +107,13 @@ def evaluate_models(models: Mapping[str, Model], recipe: Recipe, split_name: str
         if model.takes_images == recipe.dataset.kind.holds_vectors:
             takes, holds = ("images", "vectors") if model.takes_images else ("vectors", "images")
             raise UsageError(f"{name} takes {takes}, and dataset={recipe.dataset.name} holds {holds}.")
-    split_name, split, notes = _open(recipe, split_name)
-    split = _new_and_distinct(split, models, notes)
+    # Each model reads a table by its own columns. The rows are the same.
+    readings = dict.fromkeys(model.columns for model in models.values())
+    opened = {columns: _open(recipe, split_name, columns) for columns in readings}
+    split_name, split, notes = next(iter(opened.values()))
+    as_read = {name: opened[model.columns][1] for name, model in models.items()}
+    rows = _new_and_distinct(as_read, models, notes)
+    split = split.take(rows)
     truth = split.label if split.true_label is None else split.true_label
     labels = np.where(truth == OPEN_SET, NO_CLASS, np.array(_as_models_write(split.class_names, models))[truth])
     is_known = np.all([np.isin(labels, model.class_names) for model in models.values()], 0)
@@ -122,16 +128,17 @@ def evaluate_models(models: Mapping[str, Model], recipe: Recipe, split_name: str
     scored, group = [], split.take(is_known).group
     for number, (name, model) in enumerate(models.items()):
         predictions = []
-        for prediction in _predictions(model.to(choose_device()), split):
+        for prediction in _predictions(model.to(choose_device()), as_read[name].take(rows)):
             predictions.append(prediction)
             report(number * len(split) + len(predictions), len(models) * len(split))
         scored.append(_scored(name, predictions, labels, is_known, group))
     return Evaluation(recipe.dataset.name, split_name, labels[is_known], group, scored, notes)
 
 
-def _open(recipe: Recipe, name: str | None) -> tuple[str, Split, list[str]]:
+def _open(recipe: Recipe, name: str | None, columns: tuple[FeatureColumn, ...]) -> tuple[str, Split, list[str]]:
     """The images stay in their files, since each model reads them in its own way."""
     source = recipe.dataset.kind(recipe.dataset.settings)
+    source.feature_columns = columns
     splits, skipped = open_splits(source, source.load())
     if (name := name or ("test" if "test" in splits else "train")) not in splits:
         raise UsageError(f"--split {name}: the data's splits are {listed(splits)}.")
@@ -147,29 +154,36 @@ def _with_relatives(splits: dict[str, Split]) -> dict[str, Split]:
     return {name: replace(split, images=splits[name].images) for name, split in found.items()}
 
 
-def _new_and_distinct(split: Split, models: Mapping[str, Model], notes: list[str]) -> Split:
-    """A sample that a model has trained on flatters it, and so does a relative of one. A copy is no new evidence."""
-    if split.content is None:
-        return split
-    is_seen = np.any([np.isin(split.content, model.trained_on) for model in models.values()], 0)
-    is_related, pixels = is_seen.copy(), settled(split)
-    for traces in (Traces(**model.traces) for model in models.values() if model.traces):
-        is_related |= traces.are_near(pixels) | traces.share_a_group(split)
+def _new_and_distinct(as_read: Mapping[str, Split], models: Mapping[str, Model], notes: list[str]) -> np.ndarray:
+    """The rows to score, of the split as each model reads it.
+
+    A sample that a model has trained on flatters it, and so does a relative of one. A copy is no new evidence.
+    """
+    if (split := next(iter(as_read.values()))).content is None:
+        return np.arange(len(split))
+    is_seen, is_related = np.zeros((2, len(split)), bool)
+    for name, model in models.items():
+        if isinstance((own := as_read[name]).images, Vectors):
+            model.front(torch.from_numpy(own.images.at(slice(1))).to(model.device))  # it names a wrong width
+        is_seen |= np.isin(np.asarray(own.content), model.trained_on)
+        if traces := model.traces and Traces(**model.traces):
+            is_related |= traces.are_near(settled(own)) | traces.share_a_group(own)
+    is_related |= is_seen
     is_related = np.isin(lineage(split), lineage(split)[is_related])
     if is_related.all():
         kin = "" if is_seen.all() else ", or on a copy or relative of it"
         raise LnlbenchError(f"A model has trained on every one of these samples{kin}. Evaluate it on others.")
-    new = split.take(~is_related)
+    new = np.flatnonzero(~is_related)
     # By lot, since the order of the files may follow their labels.
-    shuffled = generator("copies").permutation(len(new))
-    distinct = new.take(np.sort(shuffled[firsts_of(np.asarray(new.picture)[shuffled])]))
+    shuffled = new[generator("copies").permutation(len(new))]
+    distinct = np.sort(shuffled[firsts_of(np.asarray(split.picture)[shuffled])])
     counts = {
         "that a model has trained on": int(is_seen.sum()),
         "whose copies or relatives a model has trained on": int((is_related & ~is_seen).sum()),
         "that repeat others": len(new) - len(distinct),
     }
     notes += [f"Left out {counted(count, 'sample')} {reason}." for reason, count in counts.items() if count]
-    if (groups := len(np.unique(lineage(distinct)))) < len(distinct):
+    if (groups := len(np.unique(lineage(split)[distinct]))) < len(distinct):
         notes.append(f"The {len(distinct):,} samples form {counted(groups, 'group')}, and the intervals count those.")
     return distinct
 

@@ -12,6 +12,7 @@ from lnlbench.backbones.catalogue import check_backbone, create_backbone
 from lnlbench.config.file import read_config
 from lnlbench.config.words import PICKERS, fields_of, is_none
 from lnlbench.contracts.method import Method
+from lnlbench.contracts.vectors import FeatureColumn
 from lnlbench.device import keeping_generators
 from lnlbench.engine.executor import LoneExecutor
 from lnlbench.engine.snapshot import DamagedSnapshot, Snapshot
@@ -46,8 +47,10 @@ def restore_model(
     folder = RunFolder(path.expanduser()) if checkpoint else finished_run(path)
     words = read_config(folder.config)
     bf16 = bf16 and words.get("train.precision") in ("auto", "bf16")
-    model = rebuild(words, checkpoint or Snapshot(folder.model), method, bf16, backbone)
+    model = rebuild(words, snapshot := checkpoint or Snapshot(folder.model), method, bf16, backbone)
     model.features_column = words.get("dataset.features_column")
+    saved = snapshot.extras()["model"] if checkpoint else snapshot.extras()
+    model.columns = tuple(FeatureColumn(**column) for column in saved.get("columns", ()))
     if not is_none(name := words.get("encoder")):
         model.front.insert(0, _encoder(str(name), model.preprocessing, folder.encoder, bf16))
     return model.eval()

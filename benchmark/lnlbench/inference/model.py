@@ -6,14 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from PIL.Image import Image
 from torch import Tensor, nn
 
 from lnlbench.contracts.method import Method
+from lnlbench.contracts.vectors import FeatureColumn
 from lnlbench.engine import state
 from lnlbench.engine.executor import LoneExecutor
 from lnlbench.errors import UsageError
 from lnlbench.inference.familiarity import Familiarity, contrast_of, main_network
+from lnlbench.toolkit.columns import features_at_hand
+from lnlbench.toolkit.feature_tables import read_unlabelled
 from lnlbench.views.vectors import Standardisation
 from lnlbench.views.viewer import Preprocessing
 
@@ -57,7 +59,7 @@ class Standardise(nn.Module):
 class Model(nn.Module):
     """From preprocessed images, (N, C, H, W), to the logits of the method's own prediction rule, (N, classes).
 
-    A model that was trained on embeddings takes those, (N, D), as they were given.
+    A model that was trained on embeddings takes those, (N, D), as they were given. It also takes a DataFrame.
     """
 
     trained_on = np.empty(0, np.uint64)
@@ -66,6 +68,8 @@ class Model(nn.Module):
     """The fields of their `Traces`."""
     features_column: str | None = None
     """The name of the vectors in the file that it was trained on, if the user had to give it."""
+    columns: tuple[FeatureColumn, ...] = ()
+    """Those of the table that it was trained on, if that had one for each feature."""
 
     def __init__(
         self,
@@ -100,11 +104,12 @@ class Model(nn.Module):
             raise UsageError("This model was trained on embeddings. It takes vectors, not images.")
         return self._preprocessing
 
-    def forward(self, images: Tensor) -> Tensor:
-        return self._method.predict(self.front(images))
+    def forward(self, images: Any) -> Tensor:
+        return self._method.predict(self.front(self._as_tensor(images)))
 
-    def answer(self, images: Tensor) -> Answer:
+    def answer(self, images: Any) -> Answer:
         """The logits, and whether each input is "none of these"."""
+        images = self._as_tensor(images)
         if self.familiarity is None:
             return Answer(self(images), None, None)
         if len(self.front):
@@ -123,8 +128,17 @@ class Model(nn.Module):
         features = next((features for inputs, features in seen if inputs and inputs[0] is images), None)
         return logits, network.features(images) if features is None else features
 
-    def preprocess(self, image: str | os.PathLike[str] | bytes | Image) -> Tensor:
-        """A file's path, its content or a PIL image as the network saw its test images: (C, H, W)."""
+    def _as_tensor(self, given: Any) -> Tensor:
+        return given if isinstance(given, Tensor) or self.takes_images else self.preprocess(given).to(self.device)
+
+    def preprocess(self, image: Any) -> Tensor:
+        """A file's path, its content or a PIL image as the network saw its test images: (C, H, W).
+
+        For a model of a table, the rows of a DataFrame as its vectors: (N, D).
+        """
+        if not self.takes_images:
+            table = features_at_hand(image, "The given table")
+            return torch.tensor(np.ascontiguousarray(read_unlabelled(table, self.features_column, self.columns)))
         return self.preprocessing.prepare([os.fspath(image) if isinstance(image, os.PathLike) else image])[0]
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:

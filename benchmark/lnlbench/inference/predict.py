@@ -19,9 +19,9 @@ from lnlbench.errors import UsageError
 from lnlbench.features.encoder import Report
 from lnlbench.inference.model import Model
 from lnlbench.reports.numbers import counted
+from lnlbench.toolkit.feature_tables import read_unlabelled
 from lnlbench.toolkit.image_files import as_text, contents
-from lnlbench.toolkit.labelled_vectors import one_for_each
-from lnlbench.toolkit.vector_files import ID_HEADINGS, VECTOR_SUFFIXES, open_columns
+from lnlbench.toolkit.vector_files import TABLE_SUFFIXES, VECTOR_SUFFIXES, open_columns
 from lnlbench.toolkit.wording import listed
 from lnlbench.views.files import File, UnreadableImage, opened
 from lnlbench.views.pages import pages_of
@@ -92,15 +92,19 @@ def predict_files(model: Model, files: Sequence[File], names: Sequence[str], top
             yield Prediction(name, [], item) if isinstance(item, str) else next(answers)
 
 
-def vectors_in(file: Path, column: str | None) -> tuple[np.ndarray, list[str] | None]:
+def vectors_in(file: Path, model: Model) -> tuple[np.ndarray, list[str] | None]:
     """With their ids, if the file has any."""
     if not file.exists():
         raise UsageError(f"There is no file {file}.")
-    columns = open_columns(file)
-    table = columns.vectors(columns.vector_column(column and columns.find([column]), "Name the vectors 'features'."))
-    if (name := columns.find(ID_HEADINGS)) is None:
-        return table, None
-    return table, ["" if value is None else str(value) for value in one_for_each(columns, name, len(table)).to_pylist()]
+    names = [column.name for column in model.columns]
+    columns = open_columns(file, names or [model.features_column or "id"])
+    table = read_unlabelled(columns, model.features_column, model.columns)
+    if not len(table):
+        raise UsageError(f"{file} has no row below its header.")
+    if columns.left_out:
+        logging.getLogger("lnlbench").warning(f"Left out {listed(columns.left_out)}.")
+    ids = columns.without(columns.find([name]) for name in names).id_column()
+    return table, columns.texts(ids, len(table)) if ids else None
 
 
 def predict_vectors(model: Model, table: np.ndarray, names: Sequence[str | int], top: int) -> Iterator[Prediction]:
@@ -130,9 +134,11 @@ def predict_all(model: Model, places: Sequence[Path], top: int, report: Report) 
             logging.getLogger("lnlbench").warning(note)
         heading, total, coming = "path", len(files), predict_files(model, files, list(map(as_text, files)), top)
     else:
-        if len(places) > 1 or places[0].suffix.lower() not in VECTOR_SUFFIXES:
-            raise UsageError("This model was trained on embeddings. Give one .npz, .npy or .parquet file of them.")
-        table, ids = vectors_in(places[0], model.features_column)
+        if len(places) > 1 or places[0].suffix.lower() not in (*VECTOR_SUFFIXES, *TABLE_SUFFIXES):
+            raise UsageError(
+                "This model was trained on embeddings or a table. Give one .npz, .npy, .parquet or .csv file."
+            )
+        table, ids = vectors_in(places[0], model)
         heading, total = "id" if ids else "row", len(table)
         coming = predict_vectors(model, table, ids or range(total), top)
     predictions = []

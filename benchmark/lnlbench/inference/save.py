@@ -36,6 +36,7 @@ def description(trainer: Trainer, inputs: Inputs) -> dict[str, Any]:
         "class_names": list(inputs.variant.train.class_names),
         "preprocessing": of_images and asdict(of_images),
         "standardisation": of_vectors and asdict(of_vectors),
+        "columns": [asdict(column) for column in getattr(inputs.variant.train.images, "columns", ())],
         "given_labels": trainer.method.data.labels,
         "noise_rate": trainer.grants.noise_rate,
     }

@@ -26,7 +26,9 @@ MOST_KINDS = 8
 """With no more values than this, `group` or `lesion` may be a kind, such as 'control', rather than an identity."""
 
 _is_thing = re.compile(THINGS).fullmatch
-_is_id = re.compile(f"({THINGS}|{THINGS_WITH_AN_ID})(ids?|uid|uuid|no|nr|num|number)|({THINGS})(name|key)").fullmatch
+is_id_of_a_thing = re.compile(
+    f"({THINGS}|{THINGS_WITH_AN_ID})(ids?|uid|uuid|no|nr|num|number)|({THINGS})(name|key)"
+).fullmatch
 _is_written = re.compile("g-[0-9a-f]{16}").fullmatch
 
 
@@ -73,7 +75,7 @@ def group_headings(headings: Iterable[str], settings: GroupSettings, place: obje
         return alike[:1]
     if settings.group_column is None or settings.asked_pattern:
         return []
-    return [name for name in headings if _is_id(key := heading_key(name)) or _is_thing(key)]
+    return [name for name in headings if is_id_of_a_thing(key := heading_key(name)) or _is_thing(key)]
 
 
 def group_column(
@@ -123,4 +125,8 @@ def _divides(cells: Sequence[str], labels: Sequence[object]) -> bool:
 
 
 def _may_be_a_kind(heading: str, cells: Sequence[str]) -> bool:
-    return not _is_id(heading_key(heading)) and len(set(cells)) <= MOST_KINDS and not all(map(_is_written, cells))
+    return (
+        not is_id_of_a_thing(heading_key(heading))
+        and len(set(cells)) <= MOST_KINDS
+        and not all(map(_is_written, cells))
+    )

@@ -1,7 +1,8 @@
-"""From vectors as users have them to a table of finite numbers. Every complaint names its row, counted from 0."""
+"""From vectors as users have them to a table of finite numbers. Every complaint names its line, or its row from 0."""
 
 from collections import Counter
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,29 @@ from lnlbench.errors import LnlbenchError
 MOST_VALUES = 2**16
 NUMBERS = "fiub"
 """NumPy's kinds of type."""
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """A place whose rows go by other numbers than their positions, such as their lines in a file."""
+
+    name: object
+    numbers: Sequence[int]
+    unit: str = "line"
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+
+def row_of(place: object, row: int) -> str:
+    return f"{place}, {place.unit} {place.numbers[row]}" if isinstance(place, Numbered) else f"{place}, row {row}"
+
+
+def part_of(place: object, rows: Sequence[int]) -> Numbered:
+    """So that these rows keep their names among themselves."""
+    if isinstance(place, Numbered):
+        return Numbered(place.name, [place.numbers[row] for row in rows], place.unit)
+    return Numbered(place, rows, "row")
 
 
 def vector_table(given: Any, place: object) -> np.ndarray:
@@ -26,7 +50,7 @@ def vector_table(given: Any, place: object) -> np.ndarray:
         position = np.isfinite(values).argmin()
         others = f", and {len(rows) - 1:,} more rows have such values" if len(rows) > 1 else ""
         raise LnlbenchError(
-            f"{place}, row {rows[0]}: value {position} of the vector is {table[rows[0], position]}{others}. "
+            f"{row_of(place, rows[0])}: value {position} of the vector is {table[rows[0], position]}{others}. "
             "Each must be a finite number that fits in 32 bits: fill them in, or remove the rows."
         )
     return table
@@ -48,7 +72,7 @@ def check_lengths(lengths: np.ndarray, usual: int, place: object, first_row: int
     if len(odd := np.flatnonzero(lengths != usual)):
         length = lengths[odd[0]]
         fault = f"the vector has {length:,} values, and others have {usual:,}" if length else "there is no vector"
-        raise LnlbenchError(f"{place}, row {first_row + odd[0]}: {fault}.")
+        raise LnlbenchError(f"{row_of(place, first_row + odd[0])}: {fault}.")
 
 
 def check_one_for_each(vectors: int, name: str, count: int, place: object) -> None:
@@ -76,5 +100,5 @@ def _as_array(given: Any, place: object) -> np.ndarray:
             with np.errstate(over="ignore"):
                 table[number] = row
         except (TypeError, ValueError) as error:
-            raise LnlbenchError(f"{place}, row {number}: the vector holds something other than numbers.") from error
+            raise LnlbenchError(f"{row_of(place, number)}: the vector holds something other than numbers.") from error
     return table

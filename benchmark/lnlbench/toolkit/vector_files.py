@@ -1,11 +1,11 @@
-"""Files of vectors and of their labels, as named columns. Only the columns that are asked for are read."""
+"""Files of vectors, of features and of their labels, as named columns."""
 
 import pickle
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -16,59 +16,48 @@ from numpy.lib import format as npy
 from pyarrow import compute, parquet
 
 from lnlbench.errors import LnlbenchError
+from lnlbench.toolkit.cells import readings
+from lnlbench.toolkit.columns import VECTOR_HEADINGS, Columns, holds_vectors, readers_of, table_columns
 from lnlbench.toolkit.pickles import ArraysOnly
-from lnlbench.toolkit.tables import heading_key
-from lnlbench.toolkit.vector_checks import check_lengths, check_width, usual_length, vector_table
-from lnlbench.toolkit.wording import listed
+from lnlbench.toolkit.tables import WORKBOOKS, read_sheet
+from lnlbench.toolkit.vector_checks import Numbered, check_lengths, check_width, usual_length
 
 VECTOR_SUFFIXES = (".npz", ".npy", ".parquet", ".pq")
-VECTOR_HEADINGS = ("features", "embeddings", "embedding", "vectors", "vector", "feature", "x")
-ID_HEADINGS = ("id", "ids", "path")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *sorted(WORKBOOKS))
 UNNAMED = "array"
 """The name of an array that is all that its file holds."""
 ROWS_AT_ONCE = 2**10
 
 
-@dataclass(frozen=True)
-class Columns:
-    place: object
-    """For messages."""
-    readers: Mapping[str, Callable[[], Any]]
-    nested: Sequence[str] = ()
-    """Those that hold several values in each row."""
-    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a column of class numbers that comes with their names."""
-
-    def find(self, headings: Sequence[str]) -> str | None:
-        """The first of these that is there, in whatever case and spacing."""
-        alike = {heading_key(name): name for name in self.readers}
-        found = (heading if heading in self.readers else alike.get(heading_key(heading)) for heading in headings)
-        return next((name for name in found if name is not None), None)
-
-    def require(self, headings: Sequence[str], remedy: str) -> str:
-        if (name := self.find(headings)) is None:
-            raise LnlbenchError(f"{self.place} has no '{headings[0]}', only {listed(self.readers)}. {remedy}")
-        return name
-
-    def vector_column(self, asked: str | None, remedy: str) -> str:
-        """Unless one is asked for, the only nested column, or else the one that has a usual name."""
-        if not asked and len(self.nested) == 1 and not self.find(VECTOR_HEADINGS[:1]):
-            return self.nested[0]
-        return self.require([asked] if asked else VECTOR_HEADINGS, remedy)
-
-    def vectors(self, name: str) -> np.ndarray:
-        return vector_table(self.readers[name](), self.place)
-
-
-def open_columns(path: Path) -> Columns:
-    if path.is_dir() or path.suffix.lower() not in VECTOR_SUFFIXES:
-        raise LnlbenchError(f"{path} is not a file of vectors, whose name ends in .npz, .npy or .parquet.")
+def open_columns(path: Path, likely: Sequence[str] = (), encoding: str | None = None) -> Columns:
+    """The `likely` headings help to find the header of a CSV file. `encoding` is the setting of a data set."""
+    if path.is_dir() or path.suffix.lower() not in (*VECTOR_SUFFIXES, *TABLE_SUFFIXES):
+        raise LnlbenchError(f"{path} is not a file of vectors, whose name ends in .npz, .npy, .parquet or .csv.")
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        return csv_columns(path, likely, encoding)
     with _reading(path):
         return {".npz": _npz, ".npy": _npy}.get(path.suffix.lower(), _parquet)(path)
 
 
 def given_columns(arrays: Mapping[str, Any], place: str) -> Columns:
-    return Columns(place, {name: partial(arrays.__getitem__, name) for name in arrays})
+    return Columns(place, readers_of(arrays))
+
+
+def csv_columns(path: Path, likely: Sequence[str], encoding: str | None) -> Columns:
+    # A single letter is as likely a cell as a heading.
+    hints = [name for name in (*likely, *VECTOR_HEADINGS) if len(name) > 1]
+    words = {"encoding": "dataset.encoding"} if encoding else {}
+    sheet = read_sheet(path, {}, {"any": hints}, encoding or "utf-8-sig", words)
+    headings = list(filter(None, sheet.header))
+    if all(map(readings, headings)) and not (sheet.has(likely) or headings == list(map(str, range(len(headings))))):
+        raise LnlbenchError(f"{path}, line {sheet.header_line} holds only numbers. Add a row of headings above it.")
+    named = [
+        (heading or f"Unnamed: {at}", pa.array([cell or None for cell in cells], pa.string()))
+        for at, (heading, cells) in enumerate(zip(sheet.header, sheet.cells, strict=True))
+        if heading or any(cells)
+    ]
+    left_out = [f"{path.name}, line {line}: it lies above the header" for line in sheet.above]
+    return replace(table_columns(named, Numbered(path, sheet.lines)), left_out=left_out)
 
 
 @contextmanager
@@ -122,17 +111,23 @@ def _parquet(path: Path) -> Columns:
     from datasets import Features
 
     schema = parquet.read_schema(path)
+    opened = partial(parquet.ParquetFile, path, metadata=parquet.read_metadata(path))
     is_list = pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list
     nested = [column.name for column in schema if any(test(column.type) for test in is_list)]
     plain = [column.name for column in schema if not pa.types.is_nested(column.type)]
 
     def read(name: str) -> Any:
         with _reading(path):
-            return _parquet_vectors(path, name) if name in nested else parquet.ParquetFile(path).read([name])[name]
+            return _parquet_vectors(path, name) if name in nested else opened().read([name])[name]
 
     declared = Features.from_arrow_schema(schema) if b"huggingface" in (schema.metadata or {}) else {}
     class_names = {name: feature.names for name, feature in declared.items() if hasattr(feature, "names")}
-    return Columns(path, {name: partial(read, name) for name in plain + nested}, nested, class_names)
+    texts = [column.name for column in schema if column.type in (pa.string(), pa.large_string())]
+    first_rows = next(opened().iter_batches(ROWS_AT_ONCE, columns=texts), None) if texts else None
+    written = [name for name in texts if first_rows and holds_vectors(name, first_rows[name])]
+    typed = [column.name for column in schema if pa.types.is_dictionary(column.type)]
+    readers = {name: partial(read, name) for name in plain + nested}
+    return Columns(path, readers, nested + written, class_names, is_table=True, categorical=typed)
 
 
 def _parquet_vectors(path: Path, name: str) -> np.ndarray:
@@ -140,7 +135,10 @@ def _parquet_vectors(path: Path, name: str) -> np.ndarray:
     file = parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
     kind = file.schema_arrow.field(name).type.value_type
     if not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
-        raise LnlbenchError(f"{path}: column '{name}' holds lists of {kind}, and a vector is a list of numbers.")
+        raise LnlbenchError(
+            f"{path}: column '{name}' holds lists of {kind}, and a vector is a list of numbers. "
+            "If the features are in other columns, leave it out with dataset.ignore_columns=."
+        )
     stored = kind.to_pandas_dtype() if kind.bit_width < 32 else np.float32
     table, done = np.empty((0, 0), stored), 0
     for batch in file.iter_batches(ROWS_AT_ONCE, columns=[name], use_threads=False):

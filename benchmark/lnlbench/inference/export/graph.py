@@ -124,7 +124,8 @@ def _clear_notes(model: Any) -> None:
 
 def _metadata(model: Model) -> dict[str, Any]:
     reading = {"reading": asdict(model.preprocessing.reading)} if model.takes_images else {}
-    return {"class_names": model.class_names, **reading}
+    columns = {"columns": list(map(asdict, model.columns))} if model.columns else {}
+    return {"class_names": model.class_names, **reading, **columns}
 
 
 def _example(model: Model, count: int) -> Tensor:

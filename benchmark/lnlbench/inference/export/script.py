@@ -1,4 +1,4 @@
-"""The script beside an exported model. It reads image files with lnlbench's own code, which is copied into it."""
+"""The script beside an exported model. It reads images or tables with lnlbench's own code, which is copied into it."""
 
 import ast
 import inspect
@@ -7,21 +7,28 @@ from importlib.resources import files as package_files
 from string import Template
 
 from lnlbench import errors
+from lnlbench.contracts import vectors
+from lnlbench.toolkit import cells, class_names, image_files, tables, wording
 from lnlbench.views import depth, files, reading
 
-MODULES = errors, reading, depth, files
-"""Each uses only those before it."""
-NEEDED = {"read_pixels", "Reading"}
+FOR_IMAGES = "script.py.in", (errors, reading, depth, files), {"read_pixels", "Reading"}
+"""The template, the modules to copy from, each of which uses only those before it, and the names that it needs."""
+FOR_TABLES = (
+    "table_script.py.in",
+    (errors, vectors, wording, image_files, class_names, tables, cells),
+    {"FeatureColumn", "read_sheet", "headings_for", "cells_of", "encoded"},
+)
 STANDARD_IMPORTS = {"pydantic.dataclasses": "dataclasses"}
 
 
-def script_for(model_name: str) -> str:
-    statements = [(node, source) for module in MODULES for node, source in _statements(inspect.getsource(module))]
-    needed = _closure(NEEDED, statements)
+def script_for(model_name: str, takes_images: bool) -> str:
+    template_name, modules, names = FOR_IMAGES if takes_images else FOR_TABLES
+    statements = [(node, source) for module in modules for node, source in _statements(inspect.getsource(module))]
+    needed = _closure(names, statements)
     definitions = [source for node, source in statements if _defined(node) & needed]
     importing = (node for node, _ in statements if isinstance(node, ast.Import | ast.ImportFrom))
     imports = {line for node in importing for line in _imports(node, needed)}
-    template = Template(package_files(__package__).joinpath("script.py.in").read_text("utf-8"))
+    template = Template(package_files(__package__).joinpath(template_name).read_text("utf-8"))
     reader = "\n".join(sorted(imports)) + "\n\n\n" + "\n\n\n".join(definitions)
     return template.substitute(model=repr(model_name), reader=reader)
 

@@ -16,27 +16,32 @@ ROBOFLOW_TABLE = "_classes.csv"
 
 def with_one_hot_labels(table: Table, settings: LabelSettings, are_all_classes: bool) -> Table | None:
     """None unless two or more of its other columns stand for classes. Those mark most rows, as other flags need not."""
-    if len(marks := _marked_classes(table, are_all_classes)) < 2:
-        return None
+    flags = {heading: _flags(cells) for heading, cells in table.others.items() if heading and not _is_split(heading)}
+    most_strays = len(table) if are_all_classes else min(len(table) // 3, 1 + len(table) // 20)
+    marks = {
+        heading: cells
+        for heading, cells in flags.items()
+        if cells.count(None) <= most_strays and any(table.others[heading])
+    }
     classes = [list(compress(marks, row)) for row in zip(*marks.values(), strict=True)]
-    if not are_all_classes and 2 * sum(map(bool, classes)) <= len(classes):
+    if len(marks) < 2 or not (are_all_classes or 2 * sum(map(bool, classes)) > len(classes)):
         return None
+    for heading, cells in marks.items():
+        if strays := [row for row, flag in enumerate(cells) if flag is None and table.columns["image"][row]]:
+            cell = table.others[heading][strays[0]]
+            raise LnlbenchError(f"{table.place(strays[0])}: the cell {cell!r} under {heading!r} must be 1 or 0.")
     others = {heading: cells for heading, cells in table.others.items() if heading not in marks}
     return with_labels(replace(table, others=others), classes, settings)
 
 
-def _marked_classes(table: Table, are_all_classes: bool) -> dict[str, list[bool]]:
-    """For each column that stands for a class, the rows that it marks."""
-    found = {}
-    for heading, cells in table.others.items():
-        flags = {cell: FLAGS.get((as_whole(cell) or cell).casefold()) for cell in set(cells)}
-        if None in flags.values() and are_all_classes:
-            row = next(row for row, cell in enumerate(cells) if flags[cell] is None)
-            raise LnlbenchError(f"{table.place(row)}: the cell {cells[row]!r} under {heading!r} must be 1 or 0.")
-        names_split = split_named(heading) and qualifier(heading) == {"is"}
-        if heading and any(flags) and None not in flags.values() and not names_split:
-            found[heading] = [bool(flags[cell]) for cell in cells]
-    return found
+def _flags(cells: list[str]) -> list[bool | None]:
+    flag_of = {cell: FLAGS.get((as_whole(cell) or cell).casefold()) for cell in set(cells)}
+    return [flag_of[cell] for cell in cells]
+
+
+def _is_split(heading: str) -> bool:
+    """`is_test` is, while `train` may be a class."""
+    return bool(split_named(heading)) and qualifier(heading) == {"is"}
 
 
 def with_labels(table: Table, classes: Sequence[Sequence[str]], settings: LabelSettings) -> Table:

@@ -1,0 +1,172 @@
+"""The named columns of a file or of arrays at hand. Only those that are asked for are read."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
+
+from lnlbench.errors import LnlbenchError
+from lnlbench.toolkit.cells import Cells, cells_of
+from lnlbench.toolkit.group_names import is_id_of_a_thing
+from lnlbench.toolkit.tables import heading_key
+from lnlbench.toolkit.vector_checks import check_one_for_each, vector_table
+from lnlbench.toolkit.vector_text import is_vector, vectors_of_text
+from lnlbench.toolkit.wording import listed
+
+VECTOR_HEADINGS = ("features", "embeddings", "embedding", "vectors", "vector", "feature", "x")
+ID_HEADINGS = ("id", "ids", "path")
+
+_is_index = re.compile(r"|#|index|idx|row(id|names|num|number)?|unnamed:\d+|(index)?level\d|sourceindex").fullmatch
+_is_id = re.compile(r"(?i:(\A|[\W_])(id|uid|uuid|guid)\Z|\Aid[\W_]|\A(no|nr)\.?\Z)|[a-z](Id|ID)\Z").search
+
+
+def is_index(heading: str) -> bool:
+    """Whether it is what pandas or R write above the rows' numbers."""
+    return bool(_is_index(heading_key(heading)))
+
+
+def is_id(heading: str) -> bool:
+    return bool(_is_id(heading.strip()) or is_id_of_a_thing(heading_key(heading)))
+
+
+@dataclass(frozen=True)
+class Columns:
+    place: object
+    """For messages."""
+    readers: Mapping[str, Callable[[], Any]]
+    nested: Sequence[str] = ()
+    """Those that hold several values in each row."""
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a column of class numbers that comes with their names."""
+    is_table: bool = False
+    """Whether its other columns may be features."""
+    categorical: Sequence[str] = ()
+    """Those whose type says that they hold categories."""
+    left_out: Sequence[str] = ()
+    """What the file has besides its rows, as "name: reason"."""
+
+    def find(self, headings: Sequence[str]) -> str | None:
+        """The first of these that is there, in whatever case and spacing."""
+        alike = {heading_key(name): name for name in self.readers}
+        found = (heading if heading in self.readers else alike.get(heading_key(heading)) for heading in headings)
+        return next((name for name in found if name is not None), None)
+
+    def require(self, headings: Sequence[str], remedy: str) -> str:
+        if (name := self.find(headings)) is None:
+            raise LnlbenchError(f"{self.place} has no '{headings[0]}', only {listed(self.readers)}. {remedy}")
+        return name
+
+    def without(self, names: Iterable[str | None]) -> Self:
+        gone = set(names)
+        readers = {name: read for name, read in self.readers.items() if name not in gone}
+        return replace(self, readers=readers, nested=[name for name in self.nested if name not in gone])
+
+    def vector_column(self, asked: str | None, remedy: str) -> str:
+        """Unless one is asked for, the only nested column, or else the one that has a usual name."""
+        if not asked and len(self.nested) == 1 and not self.find(VECTOR_HEADINGS[:1]):
+            return self.nested[0]
+        return self.require([asked] if asked else VECTOR_HEADINGS, remedy)
+
+    def id_column(self) -> str | None:
+        """In a table, one such as `PassengerId` serves too if no two rows share a value."""
+        ids = (name for name in self.readers if self.is_table and is_id(name) and name not in self.nested)
+        distinct = (name for name in ids if len(compute.unique(cells := self.plain(name))) == len(cells))
+        return self.find(ID_HEADINGS) or next(distinct, None)
+
+    def vectors(self, name: str) -> np.ndarray:
+        given = self.readers[name]()
+        if self.is_table and isinstance(_first(given), str):
+            given = vectors_of_text(self.texts(name), self.place)
+        return vector_table(given, self.place)
+
+    def plain(self, name: str) -> Any:
+        """A column as an Arrow array of numbers or text. None if the values are no single column."""
+        values = self.readers[name]()
+        if isinstance(values, pa.ChunkedArray | pa.Array):
+            return values.cast(values.type.value_type) if pa.types.is_dictionary(values.type) else values
+        values = values.cpu() if hasattr(values, "cpu") else values
+        array = np.asarray(values, object if isinstance(values, list | tuple) else None)
+        array = array[:, 0] if array.shape[1:] == (1,) else array
+        if array.ndim != 1:
+            return None
+        if array.dtype.kind == "O":
+            if not all(map(pd.api.types.is_scalar, array)):
+                return None
+            return pa.array([None if pd.isna(value) or value == "" else str(value) for value in array], pa.string())
+        return pa.array(np.char.decode(array, errors="replace") if array.dtype.kind == "S" else array)
+
+    def one_for_each(self, name: str, count: int | None = None) -> Any:
+        """As `plain`, for a column that must have a value for each of `count` vectors."""
+        if (cells := self.plain(name)) is None:
+            raise LnlbenchError(
+                f"{self.place}: '{name}' must hold one name or number for each vector. "
+                "If it is one-hot, give its .argmax(1)."
+            )
+        if count is not None:
+            check_one_for_each(count, name, len(cells), self.place)
+        return cells
+
+    def texts(self, name: str, count: int | None = None) -> list[str]:
+        """As a spreadsheet would show it, with '' for no value."""
+        values, names = self.one_for_each(name, count).to_pylist(), dict(enumerate(self.class_names.get(name, ())))
+        return ["" if value is None else names.get(value, "") if names else str(value) for value in values]
+
+    def cells(self, name: str) -> Cells:
+        values = self.one_for_each(name)
+        is_numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
+        if is_numeric and name not in self.class_names:
+            return values.to_numpy(zero_copy_only=False)
+        return cells_of(self.texts(name))
+
+
+def readers_of(arrays: Mapping[str, Any]) -> dict[str, Callable[[], Any]]:
+    return {name: partial(arrays.__getitem__, name) for name in arrays}
+
+
+def table_columns(named: Sequence[tuple[str, Any]], place: object) -> Columns:
+    """From each heading with its values."""
+    if twice := [name for name, count in Counter(name for name, _ in named).items() if count > 1]:
+        raise LnlbenchError(f"{place}: two columns are headed {twice[0]!r}. Rename one.")
+    nested = [name for name, values in named if holds_vectors(name, values)]
+    return Columns(place, readers_of(dict(named)), nested, is_table=True)
+
+
+def features_at_hand(given: Any, place: object) -> Columns:
+    """A table if it has named columns, as a DataFrame or an Arrow table has, and otherwise one column `features`."""
+    if isinstance(given, np.ndarray) and given.dtype.names:
+        given = pd.DataFrame(given)
+    elif hasattr(given, "columns") and callable(getattr(type(given), "to_pandas", None)):
+        given = given.to_pandas()
+    if isinstance(given, pd.DataFrame) and _has_no_names(given):
+        given = given.sort_index(axis="columns").to_numpy()
+    if not isinstance(given, pd.DataFrame):
+        return Columns(place, readers_of({"features": vector_table(given, place)}), ["features"])
+    named = [(str(name), values) for name, values in given.items()]
+    typed = [name for name, values in named if isinstance(values.dtype, pd.CategoricalDtype)]
+    return replace(table_columns(named, place), categorical=typed)
+
+
+def _has_no_names(frame: pd.DataFrame) -> bool:
+    """pandas numbers the columns of an array."""
+    return set(frame.columns) == set(range(frame.shape[1])) and all(kind.kind in "fiub" for kind in frame.dtypes)
+
+
+def holds_vectors(heading: str, values: Any) -> bool:
+    first = _first(values)
+    is_named_so = heading_key(heading) in VECTOR_HEADINGS[:-2]  # an `x` of 1,5 is one number
+    return isinstance(first, list | tuple | np.ndarray) or is_vector(first, is_named_so)
+
+
+def _first(values: Any) -> Any:
+    """The first value that is neither a gap nor a number."""
+    if getattr(getattr(values, "dtype", None), "kind", "O") in "fiub":
+        return None
+    plain = (value.as_py() if isinstance(value, pa.Scalar) else value for value in values)
+    return next((value for value in plain if hasattr(value, "__len__") and len(value)), None)

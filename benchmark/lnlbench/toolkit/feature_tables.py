@@ -1,0 +1,112 @@
+"""Vectors from a column that holds them, or from a table with a column for each feature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from lnlbench.contracts.vectors import FeatureColumn
+from lnlbench.errors import LnlbenchError
+from lnlbench.toolkit.cells import Cells, decimal_mark, encoded, headings_for, numbers_in
+from lnlbench.toolkit.columns import ID_HEADINGS, Columns, is_id, is_index
+from lnlbench.toolkit.feature_columns import feature_columns, refuse_former_labels
+from lnlbench.toolkit.label_files import with_labels
+from lnlbench.toolkit.labelled_splits import TRUTH
+from lnlbench.toolkit.labelled_vectors import label_column, labelled_vectors, roles_of
+from lnlbench.toolkit.vector_checks import check_width, part_of, row_of, vector_table
+
+Known = Sequence[FeatureColumn]
+"""The columns that a model was trained on. Empty if there is no model yet, or it was given bare vectors."""
+
+
+@dataclass(frozen=True)
+class LabelledVectors:
+    vectors: np.ndarray
+    columns: tuple[FeatureColumn, ...]
+    splits: Any
+    left_out: list[str]
+
+
+def read_labelled(stored: Columns, labels: Columns | None, settings: Any, known: Known = ()) -> LabelledVectors:
+    """`labels` are the columns of another file. `settings` are those of `dataset=embeddings`."""
+    ignored = [_named(name, "ignore_columns", stored, labels) for name in settings.ignore_columns]
+    stored, labels = stored.without(ignored), labels and labels.without(ignored)
+    is_table = _has_feature_columns(stored, settings.features_column, known)
+    label = label_column(labels or stored, settings.label_column, is_table and not labels)
+    if is_table:
+        count = max((len(read()) for read in islice(stored.readers.values(), 1)), default=0)
+    else:
+        remedy = "Name the vectors with dataset.features_column=."
+        count = len(vectors := stored.vectors(stored.vector_column(settings.features_column, remedy)))
+    if not count:
+        raise LnlbenchError(f"{stored.place} has no row below its header.")
+    beside = with_labels(stored, labels, label, count) if labels else stored
+    splits, left_out = labelled_vectors(count, beside, settings, label)
+    vectors, columns = _of_table(stored, beside, label, splits, settings, known) if is_table else (vectors, ())
+    return LabelledVectors(vectors, columns, splits, left_out)
+
+
+def _of_table(
+    stored: Columns, beside: Columns, label: str, splits: Any, settings: Any, known: Known
+) -> tuple[np.ndarray, tuple[FeatureColumn, ...]]:
+    count = len(labels := beside.cells(label))
+    # A row without a label may hold units or totals, so it is not read.
+    rows = np.sort(np.concatenate([split.with_format("numpy")[:]["image"] for split in splits.values()])).tolist()
+    place = part_of(stored.place, rows)
+    if known:
+        table = {name: _some(cells, rows) for name, cells in _cells_for(known, stored).items()}
+        columns = tuple(known)
+    else:
+        asked = [_named(name, "categorical_columns", stored) for name in settings.categorical_columns]
+        roles = "label", TRUTH, *roles_of(beside, settings, label, count).values()
+        taken = {stored.find([name]) for name in roles} - set(asked)
+        table = {name: _some(stored.cells(name), rows) for name in stored.without(taken).readers}
+        categorical = [*asked, *stored.categorical, *stored.class_names]
+        if beside is not stored:
+            refuse_former_labels({name: table[name] for name in table.keys() - set(asked)}, _some(labels, rows), place)
+        columns = feature_columns(table, categorical, _some(labels, rows), place)
+    check_width(width := sum(column.width for column in columns), place)
+    vectors = np.zeros((count, width), np.float32)
+    vectors[rows] = encoded(columns, table, partial(row_of, place))
+    return vectors, columns
+
+
+def read_unlabelled(stored: Columns, asked: str | None, known: Known) -> np.ndarray:
+    """For a model that knows no names, a table's features count in their order."""
+    asked = asked and stored.find([asked])
+    if not _has_feature_columns(stored, asked, known):
+        return stored.vectors(stored.vector_column(asked, "Name the vectors 'features'."))
+    if known:
+        return as_known(stored, known)
+    others = stored.without(stored.find([heading]) for heading in ("label", TRUTH, "split", *ID_HEADINGS))
+    table = {name: stored.cells(name) for name in others.readers if not (is_index(name) or is_id(name))}
+    if not table:
+        raise LnlbenchError(f"{stored.place} has neither a column of vectors nor a column of features.")
+    mark = decimal_mark(table.values())
+    return vector_table(np.column_stack([numbers_in(cells, mark)[0] for cells in table.values()]), stored.place)
+
+
+def as_known(stored: Columns, known: Known) -> np.ndarray:
+    return encoded(known, _cells_for(known, stored), partial(row_of, stored.place))
+
+
+def _cells_for(known: Known, stored: Columns) -> dict[str, Cells]:
+    return {name: stored.cells(heading) for name, heading in headings_for(known, stored.readers, stored.place).items()}
+
+
+def _some(cells: Cells, rows: list[int]) -> Cells:
+    if len(rows) == len(cells):
+        return cells
+    return [cells[row] for row in rows] if isinstance(cells, list) else cells[rows]
+
+
+def _has_feature_columns(stored: Columns, asked: str | None, known: Known) -> bool:
+    is_as_known = any(stored.find([column.name]) for column in known)
+    return stored.is_table and not asked and (is_as_known or not stored.nested)
+
+
+def _named(name: str, setting: str, stored: Columns, labels: Columns | None = None) -> str:
+    return (labels and labels.find([name])) or stored.require([name], f"Correct dataset.{setting}=.")
