@@ -6,6 +6,7 @@ import pytest
 import lnlbench
 from lnlbench import LnlbenchError
 from lnlbench.config.resolve import resolve
+from lnlbench.views import files
 from tests.own.photos import pets, put, reading, sizes, variant
 
 PHOTOS = "dataset=folder dataset.path=photos"
@@ -149,3 +150,13 @@ def test_two_classes_are_learnt(method):
     run = lnlbench.run(*PHOTOS.split(), "protocol=digits", "train.epochs=6", "train.batch_size=16", method=method)
     assert run.result["metrics"]["accuracy_last"] > 80
     assert run.result["metrics"]["noise_auroc"] is None
+
+
+def test_heic_without_a_suffix_is_explained_where_its_decoder_is_missing(monkeypatch):
+    def without_decoder(file):
+        raise files.UnreadableImage(file, files.NO_HEIC_DECODER)
+
+    pets("photos", each=1)
+    Path("photos/cat/IMG_1").write_bytes(b"")
+    monkeypatch.setattr(files, "opened", without_decoder)
+    assert ("cat/IMG_1", "cat") in reading("dataset=folder dataset.path=photos")[0]["train"]

@@ -113,10 +113,10 @@ def _fault(entry: os.DirEntry[str]) -> str | None:
 
 
 def _opens_as_image(file: str) -> bool:
-    from lnlbench.views.files import UnreadableImage, opened
+    from lnlbench.views.files import NO_HEIC_DECODER, UnreadableImage, opened
 
     try:
         with opened(file):
             return True
-    except UnreadableImage:
-        return False
+    except UnreadableImage as error:
+        return error.reason == NO_HEIC_DECODER  # it is an image, and its remedy is named with the unreadable ones
