@@ -7,7 +7,7 @@ import torch
 
 from lnlbench.engine.hardware import device_name, has_fast_bf16
 from perf import gpu, tuned
-from perf.audit import approximation, clean, cleanlab, rare, scale
+from perf.audit import clean, cleanlab, rare, scale
 from perf.commands import memory, probe, startup
 from perf.division import division
 from perf.embeddings import embeddings
@@ -38,7 +38,6 @@ JOBS = (
     rare,
     clean,
     cleanlab,
-    approximation,
     scale,
     embeddings,
     fit,

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -20,11 +19,9 @@ from lnlbench.config.resolve import resolve_data
 from lnlbench.contracts.protocol import TrainSettings
 from lnlbench.data.variant import build_variant
 from lnlbench.features.encoder import DEFAULT, Encoder
-from lnlbench.findings import evidence
 from lnlbench.findings.inspection import inspect
 from lnlbench.findings.scoring import judge
 from lnlbench_plugins.corruptions.label_formats import read_labels
-from perf.planted import pool
 from perf.timing import Row
 
 ROWS = np.arange(7_000, 10_000)
@@ -106,17 +103,6 @@ def clean() -> Iterator[Row]:
     flags["copies"] = found.duplicate_group >= 0
     detail = ", ".join(f"{name} {flag.sum()}" for name, flag in flags.items())
     yield Row("Clean images flagged for anything", f"{np.any(list(flags.values()), axis=0).mean():.1%}", detail)
-
-
-def approximation() -> Iterator[Row]:
-    """What the search by cells costs in average precision, on 20,000 images with 10% random errors."""
-    splits = _images(), pool("cifar10")
-    features, truth = np.concatenate([*map(_features, splits)]), np.concatenate([split.label for split in splits])
-    labels = _with_errors(truth)
-    for name, limit in (("by cells", 0), ("exact", len(truth))):
-        with patch.object(evidence, "EXACT_UP_TO", limit):
-            precision = average_precision_score(labels != truth, -judge(features, labels).label_quality)
-        yield Row(f"Average precision, search {name}", f"{precision:.4f}")
 
 
 def scale() -> Iterator[Row]:

@@ -139,12 +139,13 @@ def test_every_kind_is_found_and_applied(tmp_path):
     assert found["is_outlier_issue"] == {planted["junk"]} and found["is_low_information_issue"] == {planted["blank"]}
     assert found["is_label_issue"] - {planted["junk"]} == {planted["conflict"], *(f"train/{path}" for path in WRONG)}
     labels = read_back(tmp_path / "audit/corrected.csv", tmp_path / "photos")
-    assert len(labels) == len(rows) - 6 and all(labels[f"train/{path}"] == name for path, name in WRONG.items())
+    assert planted["junk"] in labels, "its label suits it better than any other, so it is only listed"
+    assert len(labels) == len(rows) - 5 and all(labels[f"train/{path}"] == name for path, name in WRONG.items())
     assert {planted["leak"], f"{red}/2.png"} <= labels.keys()
 
 
 def test_applying_leaves_test_labels_alone_and_drops_a_class_that_is_emptied(tmp_path):
-    album(tmp_path / "photos/train", wrong={"lone/0.png": CLASSES[0]})
+    album(tmp_path / "photos/train", wrong={"lone/0.png": CLASSES[0], "lone/2.png": CLASSES[1]})
     album(tmp_path / "photos/test", wrong={"lone/1.png": CLASSES[0], f"{CLASSES[0]}/x.png": CLASSES[1]}, seed=1)
     assert "Nothing is left to train on in 'lone'" in audit("--apply").stderr
     assert f"test/{CLASSES[0]}/x.png" in flagged(issues(tmp_path / "audit"))

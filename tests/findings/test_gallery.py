@@ -20,6 +20,9 @@ def test_each_kind_has_a_view_and_accepting_all_is_what_apply_does(reviewer, tmp
         page.click(f"#view-{view}")
         card = page.locator(".suspect").filter(has_text=planted[kind].rpartition("/")[2])
         expect(card.locator("img")).to_have_count(1 if kind in ("junk", "blank") else 2)
+        if kind == "junk":  # its label suits it, so it is not sure
+            expect(page.locator("#accept-all")).to_be_hidden()
+            continue
         page.click("#accept-all")
         expect(page.locator(f"#view-{view} .count")).to_have_text("0")
     table = download(page, "#download", tmp_path)

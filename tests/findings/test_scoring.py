@@ -1,31 +1,15 @@
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import Ridge
 from sklearn.metrics import average_precision_score
-from torch.nn.functional import cosine_similarity, normalize, one_hot
 
-from lnlbench.findings import evidence
 from lnlbench.findings.scoring import judge
-from tests.support import assert_near
 
 
 def clusters(sizes, seed=0):
     rng, truth = np.random.default_rng(seed), np.arange(len(sizes)).repeat(sizes)
     return rng.normal(rng.normal(size=(len(sizes), 32))[truth]), truth, rng
-
-
-@given(st.integers(0, 2**16), st.integers(2, 9))
-def test_the_shortcuts_equal_leaving_a_row_out(seed, count):
-    torch.manual_seed(seed)
-    units, weights = normalize(torch.randn(count, 4)), torch.rand(count) + 0.1
-    targets = one_hot(torch.randint(3, (count,)), 3).float()
-    rows, votes = torch.cat([units, torch.ones(count, 1)], 1).numpy(), targets * weights[:, None]
-    fit = Ridge(evidence.RIDGE_PENALTY, fit_intercept=False).fit(rows[1:], targets[1:].numpy(), weights[1:].numpy())
-    assert_near(evidence.ridge_scores(units, targets, weights)[0], fit.predict(rows[:1])[0], 1e-4)
-    assert_near(evidence.centroid_cosines(units, votes)[0], cosine_similarity(units[:1], votes[1:].T @ units[1:]), 1e-3)
 
 
 @pytest.mark.parametrize("rate", [0, 0.1, 0.5])

@@ -63,9 +63,8 @@ def test_candidates_are_scored_on_labels_that_nothing_has_corrected_or_seen(monk
 def test_with_time_it_also_fine_tunes_and_that_can_win(monkeypatch):
     messy()
     tiny = dict(word.split("=") for word in PIXELS.split())
-    monkeypatch.setattr(candidates, "ON_FEATURES", candidates.ON_FEATURES[:1])
     monkeypatch.setattr(candidates, "FINE_TUNING", candidates.FINE_TUNING | tiny)
-    assert len(lnlbench.fit(*WORDS[:3], progress=False).report["candidates"]) == 1
+    assert len(lnlbench.fit(*WORDS[:3], progress=False).report["candidates"]) == 3
     monkeypatch.setattr(procedure.Contest, "winner", lambda self, _: self.trials[-1])
     report = lnlbench.fit(*WORDS[:3], time="1h", force=True, progress=False).report
     assert report["winner"]["name"].startswith("fine-tuning") and not Path("model/encoder.safetensors").exists()

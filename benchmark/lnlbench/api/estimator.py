@@ -1,15 +1,18 @@
 """`lnlbench.NoisyLabelClassifier`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from lnlbench.api.arguments import as_words, public_errors
 from lnlbench.api.given_vectors import GivenVectors
@@ -21,10 +24,12 @@ from lnlbench.contracts.split import Split
 from lnlbench.contracts.vectors import Vectors, in_float32
 from lnlbench.data.decode import MOST_CLASSES
 from lnlbench.data.holding import in_holding_order
+from lnlbench.data.relatives.search import with_relatives
 from lnlbench.data.variant import Variant
 from lnlbench.engine.snapshot import Snapshot, packed
 from lnlbench.errors import LnlbenchError, UsageError
 from lnlbench.features.track import Inputs
+from lnlbench.fitting.candidates import BALANCED, DEFAULT_METHOD, with_class_weight
 from lnlbench.inference.rebuild import rebuild
 from lnlbench.inference.save import description
 from lnlbench.runs.cleaning import clean
@@ -32,7 +37,6 @@ from lnlbench.runs.in_memory import train_in_memory
 from lnlbench.toolkit.vector_checks import vector_table
 from lnlbench_registry import Plugin
 
-DEFAULT_METHOD = "prototypes"
 SECTIONS = ("method", "train")
 
 
@@ -41,6 +45,9 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
 
     `method` is a name or a `Method` class. `settings` are words under `method.` and `train.`, as text or a dict. After
     `fit`, `label_quality_` says for each training row how far its label is trusted, from 0 to 1.
+
+    With `class_weight="balanced"` all classes count alike. None predicts them as common as they are in training, and a
+    dict from labels to weights multiplies those shares.
     """
 
     def __init__(
@@ -48,21 +55,28 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
         method: str | type[Method] = DEFAULT_METHOD,
         *,
         settings: str | Mapping[str, Any] | None = None,
+        class_weight: str | Mapping[Any, float] | None = BALANCED,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.method = method
         self.settings = settings
+        self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows with the same value in `groups` are related, and do not vouch for each other's labels."""
         X, y = validate_data(self, X, y, ensure_all_finite=False)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if not 2 <= (count := len(self.classes_)) <= MOST_CLASSES:
             raise ValueError(f"y has {count:,} class{'es' * (count > 1)}, and must have from 2 to {MOST_CLASSES:,}.")
+        if groups is not None:
+            check_consistent_length(y, groups := column_or_1d(groups))
+        is_dict = isinstance(self.class_weight, Mapping)
+        self._weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y) if is_dict else 1
         with public_errors():
             experiment = self._experiment()
-            variant = _variant(_checked(X), labels, experiment.seed)
+            variant = _variant(_checked(X), labels, groups, experiment.seed)
             cleaned = clean(experiment, variant, Inputs(variant))
             trainer = train_in_memory(experiment, cleaned.inputs.variant)
         table = cleaned.table_for(variant.train, trainer.examiner.sample_table())
@@ -81,7 +95,8 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         parts = in_float32(_checked(validate_data(self, X, reset=False, ensure_all_finite=False)))
-        return torch.cat([self._model(torch.tensor(part)).softmax(1) for _, part in parts]).numpy()
+        chances = torch.cat([self._model(torch.tensor(part)).softmax(1) for _, part in parts]).numpy() * self._weights
+        return chances / chances.sum(1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(1)
@@ -92,7 +107,7 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
         return {name: value for name, value in super().__getstate__().items() if name != "_model"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__({"class_weight": BALANCED, "_weights": 1} | state)  # as 0.2 stored none
         if "_file" in state:
             self._rebuild()
 
@@ -112,7 +127,8 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
         state = self.random_state
         seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31 - 1))
         dataset = Plugin("datasets", "vectors", "", kind=GivenVectors)
-        return resolve(words | {"method": self.method, "dataset": dataset, "seed": seed})
+        words |= {"method": self.method, "dataset": dataset, "seed": seed}
+        return resolve(with_class_weight(words, None if isinstance(self.class_weight, Mapping) else self.class_weight))
 
 
 def _checked(X: np.ndarray) -> np.ndarray:
@@ -123,7 +139,15 @@ def _checked(X: np.ndarray) -> np.ndarray:
         raise ValueError(f"{error} NaN and infinity are not accepted.") from None
 
 
-def _variant(table: np.ndarray, labels: np.ndarray, seed: int) -> Variant:
+def _numbered(groups: np.ndarray) -> np.ndarray:
+    """A row whose group is missing is a group of its own."""
+    numbers = pd.factorize(groups)[0]
+    return np.where(numbers < 0, len(numbers) + np.arange(len(numbers)), numbers).astype(np.uint64)
+
+
+def _variant(table: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, seed: int) -> Variant:
     vectors, names = Vectors.of(table), tuple(map(str, range(labels.max() + 1)))
     train = Split(vectors, labels.astype(np.int64), None, vectors.rows, names, content=vectors.content)
-    return Variant("vectors", "", in_holding_order(train, seed), None, False, {})
+    if groups is not None:
+        train = replace(train, group=_numbered(groups))
+    return Variant("vectors", "", in_holding_order(with_relatives(train), seed), None, False, {})

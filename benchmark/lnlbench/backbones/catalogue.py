@@ -1,6 +1,6 @@
 """Checking and building a backbone by its name."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import timm
 import torch
@@ -11,7 +11,6 @@ from lnlbench.backbones.checkpoint import Checkpoint
 from lnlbench.backbones.own import OwnBackbone, create_own
 from lnlbench.backbones.weights import weights_file
 from lnlbench.errors import UsageError
-from lnlbench.views.reading import Resampling
 from lnlbench_registry import is_file_reference, suggest
 
 
@@ -44,13 +43,12 @@ class PretrainedInput(NamedTuple):
     size: int
     mean: tuple[float, ...]
     std: tuple[float, ...]
-    resampling: Resampling
+    resampling: Literal["bilinear", "bicubic"]
 
 
 def pretrained_input(name: str) -> PretrainedInput:
     config = timm.models.get_pretrained_cfg(name)
-    resampling: Resampling = "bilinear" if config.interpolation == "bilinear" else "bicubic"
-    return PretrainedInput(config.input_size[-1], tuple(config.mean), tuple(config.std), resampling)
+    return PretrainedInput(config.input_size[-1], tuple(config.mean), tuple(config.std), config.interpolation)
 
 
 def create_backbone(

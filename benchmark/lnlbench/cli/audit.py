@@ -78,18 +78,23 @@ def _split(arguments: list[str]) -> tuple[Path | None, "Words"]:
 
 def _print_summary(findings: "Findings", outputs: "Outputs") -> None:
     from lnlbench.api.audits import CORRECTED, GALLERY, ISSUES
+    from lnlbench.findings.scoring import TRAINING
 
     found, classes = findings.inspection, findings.variant.train.class_names
     pairs = [
         f"{classes[given]!r} -> {classes[other]!r} ({n})" for given, other, n in findings.confused_pairs(PAIRS_PRINTED)
     ]
     issues, leaks = found.is_label_issue.sum(), (found.is_spare_copy & found.is_leak).sum()
+    related = found.is_leak & (found.split == TRAINING) & ~found.is_spare_copy
+    sure = (found.is_surely_wrong & ~found.is_junk).sum()
     lines = {
         "data": findings.scope,
         "issues": f"{issues:,}; an estimated {found.noise_rate:.1%} of the training labels are wrong",
+        "sure": issues and f"{sure:,} of them",
         "confused": ", ".join(pairs),
         "junk": f"{found.is_outlier.sum():,} of no class, {found.is_low_information.sum():,} blank or placeholder",
         "copies": f"{found.is_spare_copy.sum():,} spare, of which {leaks:,} leak between splits",
+        "relatives": related.any() and f"{related.sum():,} in training have a relative in another split",
         "table": outputs.folder / ISSUES,
         "gallery": outputs.folder / GALLERY,
         "corrected": outputs.apply and outputs.folder / CORRECTED,

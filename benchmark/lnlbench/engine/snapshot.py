@@ -11,10 +11,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from lnlbench.contracts.method import Method
+from lnlbench.contracts.renaming import with_present_names
 from lnlbench.engine import state
 from lnlbench.errors import LnlbenchError
 from lnlbench.files import write_whole
-from lnlbench.contracts.renaming import with_present_names
 
 FORMAT = 2
 FIRST_LENGTH = 8

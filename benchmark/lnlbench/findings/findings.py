@@ -105,7 +105,7 @@ class Findings:
 
     @property
     def trained_classes(self) -> np.ndarray:
-        """Those that keep a training row if every suggestion is accepted."""
+        """Those that keep a training row if every sure suggestion is accepted."""
         found = self.inspection
         return np.unique(found.corrected_label[(found.split == TRAINING) & ~found.is_set_aside])
 

@@ -45,11 +45,13 @@ def _columns(findings: Findings, table: LabelTable) -> dict[str, list[Any]]:
         "given": found.given_label,
         "suggested": found.suggested_label,
         "finding": _main_findings(found),
+        "isSure": np.where(found.is_junk, found.is_surely_junk, found.is_surely_wrong).astype(int),
         "group": found.duplicate_group,
         "isSpare": found.is_spare_copy.astype(int),
         "quality": _rounded(found.label_quality),
         "strangeness": _rounded(found.ood_score),
     }
+    plain |= {} if table.groups is None else {"relatives": table.groups}
     return {field: values[rows].tolist() for field, values in plain.items()} | {
         "name": [path or f"row {index}" for path, index in zip(paths, findings.source_index[rows], strict=True)],
         "cell": [safe_cell(cell) for cell in table.cells[rows].tolist()],

@@ -34,6 +34,8 @@ class Inspection(Verdicts):
     group: np.ndarray
     """A number that all relatives share, copies among them."""
     is_low_information: np.ndarray
+    is_surely_junk: np.ndarray
+    """A sure placeholder, or an outlier whose label is surely wrong. What is merely unusual is listed, and stays."""
 
     @property
     def is_junk(self) -> np.ndarray:
@@ -59,12 +61,13 @@ class Inspection(Verdicts):
     @property
     def is_set_aside(self) -> np.ndarray:
         """What goes if nobody reviews it. A strange test image stays: without hard images a model looks better."""
-        return self.is_low_information | self.is_spare_copy | self._as_in_training(self.is_outlier)
+        is_blank = self.is_surely_junk & self.is_low_information
+        return is_blank | self.is_spare_copy | self._as_in_training(self.is_surely_junk)
 
     @property
     def corrected_label(self) -> np.ndarray:
         """Test labels stay too: corrected, they would flatter any model that agrees with the audit."""
-        return np.where(self._as_in_training(self.is_label_issue), self.suggested_label, self.given_label)
+        return np.where(self._as_in_training(self.is_surely_wrong), self.suggested_label, self.given_label)
 
     @property
     def drawn_label(self) -> np.ndarray:
@@ -103,7 +106,7 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
         verdicts = judge(
             features, labels, numbers, picture, plainness.is_plain, np.unique(group, return_inverse=True)[1]
         )
-    is_placeholder = plainness.placeholders(picture, labels, verdicts.remoteness)
+    is_placeholder, is_sure = plainness.placeholders(picture, labels, verdicts)
     verdicts = replace(
         verdicts,
         is_label_issue=verdicts.is_label_issue & ~is_placeholder,
@@ -117,6 +120,7 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
         duplicate_group=_groups(picture),
         group=group,
         is_low_information=is_placeholder,
+        is_surely_junk=is_sure | verdicts.is_outlier & verdicts.is_surely_wrong,
     )
 
 
@@ -141,4 +145,4 @@ def _groups(picture: np.ndarray) -> np.ndarray:
 
 def _unjudged(labels: np.ndarray) -> Verdicts:
     unknown, no = np.full(len(labels), np.nan, np.float32), np.zeros(len(labels), bool)
-    return Verdicts(labels, unknown, no, unknown, no, unknown, 0.0)
+    return Verdicts(labels, unknown, no, unknown, unknown, no, unknown, 0.0)

@@ -27,7 +27,7 @@ from lnlbench.findings.findings import Findings, audited_splits
 from lnlbench.findings.inspection import Inspection, inspect
 from lnlbench.inference.load import finished_run, restore_model
 from lnlbench.results.folder import RunFolder, read_report
-from lnlbench.results.migrations.splits import as_it_was_split, was_split_by_label
+from lnlbench.results.migrations.splits import as_it_was_split, was_split_without_groups
 
 ABOUT_TRAINING = ("method", "protocol", "backbone", "train", "validation")
 ABOUT_ENCODING = ("encoder", "backbone", "train.image_size", "train.precision", "train.device", "train.workers")
@@ -125,7 +125,7 @@ def _encoder_of_run(config: Words, recipe: Recipe) -> Encoder | None:
 def _data_of(result: dict[str, Any], samples: pyarrow.Table, recipe: Recipe, seed: int) -> Variant | None:
     if (variant := build_variant(recipe, seed)).fingerprint == result["dataset"]["fingerprint"]:
         return variant
-    if not was_split_by_label(result):
+    if not was_split_without_groups(result):
         return None
     whole = build_variant(replace(recipe, validation=ValidationSettings()), seed, hold_out_test=False)
     return as_it_was_split(whole, samples.to_pydict())

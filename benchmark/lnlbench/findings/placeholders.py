@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from lnlbench.findings.sketches import batches
+from lnlbench.data.relatives.sketches import batches
+from lnlbench.findings.scoring import Verdicts
 
 SAME_COLOUR, FAINT = 6, 12
 """Differences from an image's median colour, of 255."""
@@ -15,6 +16,7 @@ BLANK_UP_TO = 0.002
 PLAIN_UP_TO = 0.5
 """The share of an image that has another colour."""
 REPEATED_FROM = 3
+SUPPORTED_FROM = 0.5
 REMOTE_FROM, REMOTE_PER_COLOURED = 0.5, 6
 """The plainer an image, the less remote from its class it needs to be."""
 SCATTERED_REMOTE_FROM = {2: 2.5, 3: 1.0}
@@ -26,27 +28,37 @@ class Plainness:
     """An image counts as blank or plain only if it has less than half as much in it as is usual for its label."""
 
     is_blank: np.ndarray
+    """Nothing at all stands out in it."""
+    is_nearly_blank: np.ndarray
     is_plain: np.ndarray
     coloured: np.ndarray
 
     @classmethod
     def of(cls, sketches: np.ndarray | None, labels: np.ndarray) -> Self:
         if sketches is None:
-            return cls(np.zeros(len(labels), bool), np.zeros(len(labels), bool), np.ones(len(labels)))
+            no = np.zeros(len(labels), bool)
+            return cls(no, no, no, np.ones(len(labels)))
         coloured, marked = np.concatenate([_contents(sketches[rows]) for rows in batches(len(sketches))], axis=1)
-        is_blank = (marked <= BLANK_UP_TO) & (2 * marked < _usual(marked, labels))
+        is_nearly_blank = (marked <= BLANK_UP_TO) & (2 * marked < _usual(marked, labels))
         is_plain = (coloured <= PLAIN_UP_TO) & (2 * coloured < _usual(coloured, labels))
-        return cls(is_blank, is_blank | is_plain, coloured)
+        return cls(is_nearly_blank & (marked == 0), is_nearly_blank, is_nearly_blank | is_plain, coloured)
 
-    def placeholders(self, picture: np.ndarray, labels: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
-        """The blanks, and what has two of three marks: plain, repeated under several labels, far from its class."""
+    def placeholders(
+        self, picture: np.ndarray, labels: np.ndarray, verdicts: Verdicts
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The blanks, and what has two of three marks: plain, repeated under several labels, far from its class.
+
+        Also returns those that are sure. A plain image whose label suits it, as a bird's against the sky, is neither.
+        """
+        remoteness, is_unsupported = verdicts.remoteness, ~(verdicts.support > SUPPORTED_FROM)
         is_repeated = np.bincount(picture)[picture] >= REPEATED_FROM
         scatter = is_repeated * pd.Series(labels).groupby(picture).transform("nunique").to_numpy()
         is_remote = remoteness > REMOTE_FROM + REMOTE_PER_COLOURED * self.coloured
-        found = self.is_blank | self.is_plain & (is_remote | (scatter > 1))
+        is_suspect = is_unsupported & (self.is_nearly_blank | self.is_plain & is_remote)
+        is_sure = self.is_blank | self.is_plain & (scatter > 1) | is_suspect & verdicts.is_surely_wrong
         for least_labels, remote_from in SCATTERED_REMOTE_FROM.items():
-            found |= (scatter >= least_labels) & (remoteness > remote_from)
-        return np.isin(picture, picture[found])
+            is_sure |= (scatter >= least_labels) & (remoteness > remote_from)
+        return np.isin(picture, picture[is_suspect | is_sure]), np.isin(picture, picture[is_sure])
 
 
 def _contents(sketches: np.ndarray) -> np.ndarray:

@@ -5,19 +5,15 @@ from dataclasses import dataclass
 from lnlbench.config.choose import choose, pick_from
 from lnlbench.config.experiment import Experiment
 from lnlbench.config.resolve import resolve
-from lnlbench.config.words import Words, as_word
+from lnlbench.config.words import Words, as_word, is_none
 from lnlbench.contracts.settings import AUTO
 from lnlbench.errors import UsageError
 
 SET_ASIDE, RELABEL = {"train.cleaning": "set-aside"}, {"train.cleaning": "relabel"}
-ON_FEATURES: list[Words] = [
-    {"method": "prototypes", **SET_ASIDE},
-    {"method": "linear", **RELABEL},
-    {"method": "logit-adjust", **RELABEL},
-    {"method": "linear", **SET_ASIDE},
-]
-"""In order of preference: one must be clearly better than those before it to win."""
-FINE_TUNING: Words = {"method": "logit-adjust", "protocol": "finetune", **RELABEL}
+DEFAULT_METHOD = "posterior"
+"""Of `fit` and the estimator. The audit judges by the same model."""
+BALANCED = "balanced"
+FINE_TUNING: Words = {"protocol": "finetune"}
 CHOSEN_BY_FIT = ("protocol", "backbone", "validation", "config", "train.cleaning", "train.processes")
 
 
@@ -27,14 +23,35 @@ class Candidate:
     experiment: Experiment
 
     @property
+    def is_balanced(self) -> bool:
+        return getattr(self.experiment.method.settings, "class_weight", BALANCED) == BALANCED
+
+    @property
     def name(self) -> str:
         method = self.experiment.method.name
         what = method if self.experiment.is_probe else f"fine-tuning by {method}"
         return what + " on the audit's corrected labels" * (self.experiment.train.cleaning == "relabel")
 
 
+def with_class_weight(words: Words, class_weight: str | None) -> Words:
+    """`words` name a method. One without a setting for it can only weigh the classes in its own way."""
+    if class_weight == BALANCED:
+        return words
+    if not is_none(class_weight):
+        raise UsageError(f"The class weight is {class_weight!r}, and must be '{BALANCED}' or none.")
+    plugin, kind = pick_from("method", words)
+    if "class_weight" not in kind.Settings.model_fields:
+        raise UsageError(f"method={plugin.label} weighs the classes in its own way, so leave the class weight out.")
+    return words | {"method.class_weight": None}
+
+
 def candidates_for(words: Words) -> list[Candidate]:
-    """A method that the user names is the only one. Naming an encoder or a size keeps to the features."""
+    """In order of preference: one must be clearly better than those before it to win.
+
+    A method that the user names is the only one. Naming an encoder or a size keeps to the features.
+    """
+    words = dict(words)
+    class_weight = BALANCED if "method" in words else words.pop("method.class_weight", BALANCED)
     for key, value in words.items():
         if key in CHOSEN_BY_FIT or key.partition(".")[0] in CHOSEN_BY_FIT:
             raise UsageError(f"{as_word(key, value)}: fit chooses that itself. Leave it out, or use `lnlbench run`.")
@@ -49,5 +66,7 @@ def candidates_for(words: Words) -> list[Candidate]:
         options = [rate | SET_ASIDE, rate | RELABEL]
     else:
         is_free = not (source.holds_vectors or {"encoder", "train.image_size"} & words.keys())
-        options = ON_FEATURES + [FINE_TUNING] * is_free
+        default, linear = (with_class_weight({"method": name}, class_weight) for name in (DEFAULT_METHOD, "linear"))
+        network = {"method": "logit-adjust" if class_weight == BALANCED else "erm"} | RELABEL
+        options = [default | SET_ASIDE, linear | RELABEL, network] + [network | FINE_TUNING] * is_free
     return [Candidate(own, resolve({"protocol": "probe"} | own | words)) for own in options]

@@ -9,11 +9,14 @@ import numpy as np
 from lnlbench.errors import LnlbenchError
 from lnlbench.fitting.budget import Budget, OutOfTime
 from lnlbench.fitting.candidates import Candidate
-from lnlbench.fitting.folds import FOLDS, Folds
+from lnlbench.fitting.folds import Folds
 from lnlbench.reports.numbers import duration
+from lnlbench.toolkit.folds import FOLDS
 
 FINAL_TRAINING = 1.2 * FOLDS / (FOLDS - 1)
 """In multiples of one fold's training, with a margin."""
+MOST_SCORES_UNASKED = 500_000
+"""Samples times classes. Beyond them, other methods would take many times as long as the first."""
 CLEARLY = 2.0
 """Standard errors of the paired difference."""
 
@@ -50,7 +53,12 @@ class Contest:
 
     def hold(self, candidates: list[Candidate]) -> None:
         self._enter_first(candidates[0])
+        labels, first = self._folds.labels, candidates[0].experiment.method.name
+        is_costly = len(labels) * (labels.max() + 1) > MOST_SCORES_UNASKED
         for candidate in candidates[1:]:
+            if self._budget.is_endless and is_costly and candidate.experiment.method.name != first:
+                self.untried[candidate.name] = "on so much data it is tried only with --time"
+                continue
             try:
                 self._enter(candidate)
             except OutOfTime:
@@ -62,6 +70,7 @@ class Contest:
         """Rows weigh as in a balanced score, but by likely class: a small class's labels may be mostly wrong."""
         labels, likely = self.labels, likely_classes[self.is_scored]
         weights, best = 1 / np.bincount(likely)[likely].clip(min=FOLDS), self.trials[0]
+        weights = weights if best.candidate.is_balanced else np.ones(len(labels))
         for trial in self.trials[1:]:
             gains = weights * ((trial.predicted == labels).astype(int) - (best.predicted == labels))
             gains = np.bincount(self.group, gains)

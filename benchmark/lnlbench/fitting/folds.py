@@ -14,8 +14,8 @@ from lnlbench.engine.devices import Devices
 from lnlbench.findings.scoring import Verdicts
 from lnlbench.runs.cleaning import HIGHEST_RATE, corrected, estimates_rate, judged
 from lnlbench.runs.in_memory import train_in_memory
+from lnlbench.toolkit.folds import FOLDS, folds_of
 
-FOLDS = 5
 ENOUGH_HELD_OUT = 5000
 
 
@@ -25,10 +25,8 @@ class Folds:
         self.labels, self._images, self._vectors = images.label, images, vectors
         self.group = np.arange(len(images)) if images.group is None else pd.factorize(images.group)[0]
         """Numbered from 0."""
-        _, firsts, sizes = np.unique(self.group, return_index=True, return_counts=True)
-        # Dealt out in turn, class by class and the largest first. StratifiedGroupKFold takes minutes on many groups.
-        self.fold = (np.lexsort((-sizes, self.labels[firsts])).argsort() % FOLDS)[self.group]
-        self.wanted = min(FOLDS, len(sizes), math.ceil(ENOUGH_HELD_OUT * FOLDS / len(sizes)))
+        self.fold, groups = folds_of(self.labels, self.group), self.group.max() + 1
+        self.wanted = min(FOLDS, int(groups), math.ceil(ENOUGH_HELD_OUT * FOLDS / groups))
         """How many of the folds are worth scoring."""
         self._verdicts: dict[int, Verdicts] = {}
 

@@ -19,7 +19,7 @@ from lnlbench.findings.inspection import inspect
 from lnlbench.fitting.budget import Budget, OutOfTime
 from lnlbench.fitting.candidates import candidates_for
 from lnlbench.fitting.contest import Contest
-from lnlbench.fitting.folds import FOLDS, Folds
+from lnlbench.fitting.folds import Folds
 from lnlbench.fitting.output import FitFolder
 from lnlbench.fitting.report import report_of, set_aside_csv
 from lnlbench.outputs import data_places
@@ -28,6 +28,7 @@ from lnlbench.results.folder import RunFolder
 from lnlbench.runs.cleaning import features_of, set_aside
 from lnlbench.runs.execute import execute
 from lnlbench.runs.observer import Observer
+from lnlbench.toolkit.folds import FOLDS
 
 SECONDS_TO_SAVE = 4
 

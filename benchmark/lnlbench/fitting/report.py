@@ -36,6 +36,7 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
     labels, mended = found.given_label[is_kept], corrected(found, found.given_label, is_kept)[is_kept]
     held_out, outliers = contest.labels, found.given_label[~is_kept][reasons == OUTLIER]
     outliers = outliers[: round(len(outliers) * contest.is_scored.mean())]
+    likeliest = np.where(found.is_label_issue, found.suggested_label, found.given_label)[is_kept]
     group, drawn = contest.group, found.drawn_label[is_kept]
     all_labels, all_groups = np.r_[held_out, outliers], np.r_[group, -1 - np.arange(len(outliers))]
 
@@ -67,8 +68,8 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
         "untried": contest.untried,
         # The audit's own labels stand for a faultless model.
         "ceiling": {
-            "accuracy": Figure.of(mended == drawn).value,
-            "balanced": Figure.balanced(mended == drawn, drawn).value,
+            "accuracy": Figure.of(likeliest == drawn).value,
+            "balanced": Figure.balanced(likeliest == drawn, drawn).value,
         },
         "test": limits
         and {

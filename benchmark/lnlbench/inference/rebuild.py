@@ -16,6 +16,7 @@ from lnlbench.config.validation import build_settings
 from lnlbench.config.words import FROM, Words, fields_of
 from lnlbench.contracts.method import Method
 from lnlbench.contracts.protocol import TrainSettings
+from lnlbench.contracts.renaming import with_present_settings
 from lnlbench.device import keeping_generators
 from lnlbench.engine.assembly import Assembly, Blueprint
 from lnlbench.engine.executor import LoneExecutor
@@ -25,7 +26,6 @@ from lnlbench.errors import LnlbenchError, UsageError
 from lnlbench.inference.familiarity import Familiarity
 from lnlbench.inference.model import Model, Standardise
 from lnlbench.results.migrations.models import upgraded_model
-from lnlbench.contracts.renaming import with_present_settings
 from lnlbench.views.vectors import Standardisation
 from lnlbench.views.viewer import Preprocessing
 

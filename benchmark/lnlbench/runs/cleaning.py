@@ -105,8 +105,8 @@ def set_aside(found: Inspection) -> np.ndarray:
 
 
 def corrected(verdicts: Verdicts, given: np.ndarray, is_kept: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """The suggested labels in place of the doubted ones, unless a class would lose all its samples."""
-    labels = np.where(verdicts.is_label_issue, verdicts.suggested_label, given)
+    """The suggested labels in place of those that are surely wrong, unless a class would lose all its samples."""
+    labels = np.where(verdicts.is_surely_wrong, verdicts.suggested_label, given)
     while len(lost := np.setdiff1d(given[is_kept], labels[is_kept])):
         labels = np.where(np.isin(given, lost), given, labels)
     return labels

@@ -11,8 +11,10 @@ function downloadTable() {
   const kept = images.filter((image) => DATA.listedSplits.includes(image.split) && !isLeftOut(image));
   const trained = new Set(kept.filter((image) => image.split === 0).map(finalLabel));
   const listed = kept.filter((image) => trained.has(finalLabel(image)));
-  const cells = (image) =>
-    [image.cell, DATA.classCells[finalLabel(image)], DATA.splits[image.split]].slice(0, DATA.header.length);
+  const cells = (image) => {
+    const byHeading = { label: DATA.classCells[finalLabel(image)], split: DATA.splits[image.split], group: image.relatives };
+    return [image.cell, ...DATA.header.slice(1).map((heading) => byHeading[heading])];
+  };
   const line = (row) => row.map((cell) => `"${String(cell).replaceAll('"', '""')}"`).join(",") + "\r\n";
   save("corrected.csv", "text/csv", "\ufeff" + [DATA.header, ...listed.map(cells)].map(line).join(""));
 

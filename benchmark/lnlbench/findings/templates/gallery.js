@@ -20,7 +20,7 @@ function refresh() {
     `${decidedItems().length} reviewed: ${changed} changed, ${touched.filter(isLeftOut).length} left out`;
   const acceptable = list.acceptable().length;
   const isTrainingOnly = ["labels", "outliers"].includes(list.view.id) && DATA.splits.length > 1;
-  byId("accept-all").textContent = `Accept all ${acceptable}${isTrainingOnly ? " in train" : ""}`;
+  byId("accept-all").textContent = `Accept all ${acceptable} sure${isTrainingOnly ? " in train" : ""}`;
   byId("accept-all").hidden = !acceptable;
   byId("undo").disabled = !lastStep();
   byId("reset").disabled = byId("save").disabled = !allDecisions().length;

@@ -5,8 +5,7 @@ class Single {
   constructor(image) {
     Object.assign(this, { image, images: [image] });
     // Changing test labels wholesale would flatter any model that agrees with the audit.
-    this.suitsAcceptAll =
-      image.finding === "blank" || (image.split === 0 && ["label", "outlier"].includes(image.finding));
+    this.suitsAcceptAll = image.isSure && (image.finding === "blank" || image.split === 0);
   }
 
   get state() {

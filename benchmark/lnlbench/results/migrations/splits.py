@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from lnlbench.data.variant import Variant
 
 
-def was_split_by_label(result: dict[str, Any]) -> bool:
-    """Or in any other way that knew no groups. The digest has shown that the data is the same."""
+def was_split_without_groups(result: dict[str, Any]) -> bool:
+    """The digest has shown that the data is the same."""
     return "digest" in result["config"]["dataset"] and "group_column" not in result["config"]["dataset"]
 
 

@@ -1,3 +1,0 @@
-from lnlbench.data.relatives.sketches import batches
-
-__all__ = ["batches"]
