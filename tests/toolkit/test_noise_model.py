@@ -86,7 +86,7 @@ def test_class_means_without_shrinkage_are_a_linear_discriminant():
 def test_right_labels_that_are_hard_to_predict_are_no_noise_and_the_chances_are_calibrated():
     features, labels = clusters([1500, 1500], apart=0.2)
     found = learnt(features[::2], labels[::2])
-    assert (found.beliefs.verdicts()[1] == labels[::2]).all()
+    assert (found.beliefs.verdicts().argmax(1) == labels[::2]).all()
     confidence, predicted = found.classifier(features[1::2]).softmax(1).max(1)
     assert 0.6 < confidence.mean() < 0.85
     assert_near(confidence.mean(), (predicted == labels[1::2]).float().mean(), 0.03)
@@ -96,14 +96,14 @@ def test_right_labels_that_are_hard_to_predict_are_no_noise_and_the_chances_are_
 def test_labels_in_the_cluster_of_another_class_are_noise(rate):
     features, truth = clusters([400, 400], apart=3)
     labels = truth ^ torch.from_numpy(np.random.default_rng(1).random(800) < rate)
-    assert (learnt(features, labels).beliefs.verdicts()[1] == truth).all()
+    assert (learnt(features, labels).beliefs.verdicts().argmax(1) == truth).all()
 
 
 def test_clusters_that_one_column_of_few_values_makes_are_no_evidence_of_noise():
     rng = np.random.default_rng(0)
     features = torch.tensor(np.c_[rng.choice([-1, 1], 800), rng.normal(size=(800, 5))]).float()
     labels = torch.from_numpy(rng.random(800)) < (1.5 * features[:, 0] + 0.4 * features[:, 1]).sigmoid()
-    assert (learnt(features, labels.long()).beliefs.verdicts()[1] == labels).all()
+    assert (learnt(features, labels.long()).beliefs.verdicts().argmax(1) == labels).all()
 
 
 def test_noise_that_runs_one_way_and_the_true_shares_are_found():
@@ -111,7 +111,7 @@ def test_noise_that_runs_one_way_and_the_true_shares_are_found():
     found = learnt(features, torch.where((truth == 0) & (torch.arange(900) % 5 < 2), 1, truth))
     assert_near(found.beliefs.noise.transition, [[0.6, 0.4, 0], [0, 1, 0], [0, 0, 1]], 0.06)
     assert_near(found.log_shares.exp(), [1 / 3] * 3, 0.03)
-    assert (found.beliefs.verdicts()[1] == truth).float().mean() > 0.98
+    assert (found.beliefs.verdicts().argmax(1) == truth).float().mean() > 0.98
 
 
 def test_relatives_do_not_vouch_for_each_other():
@@ -120,7 +120,9 @@ def test_relatives_do_not_vouch_for_each_other():
     features = things[groups] + 0.3 * torch.randn(720, 100, generator=torch.Generator().manual_seed(0))
     labels = torch.where(torch.arange(120) % 10 == 0, (truth + 1) % 3, truth)[groups]
     is_wrong = labels != truth[groups]
-    together, alone = (learnt(features, labels, own).beliefs.verdicts()[1] == truth[groups] for own in (groups, None))
+    together, alone = (
+        learnt(features, labels, own).beliefs.verdicts().argmax(1) == truth[groups] for own in (groups, None)
+    )
     assert together[is_wrong].float().mean() > 0.8 > 0.2 > alone[is_wrong].float().mean()
     assert together[~is_wrong].float().mean() > 0.97
 

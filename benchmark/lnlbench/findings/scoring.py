@@ -73,7 +73,7 @@ def judge(
             beliefs = Beliefs(logits[own] + learnt.log_shares, labels[own], learnt.beliefs.noise)
         else:
             beliefs = beliefs_from(logits[own], labels[own])
-        posterior[own], suggested[own] = beliefs.posterior(), beliefs.logits.argmax(1)
+        posterior[own], suggested[own] = beliefs.verdicts(), beliefs.logits.argmax(1)
     quality, is_issue = at_label(posterior, labels).clamp(max=1), posterior.argmax(1) != labels
     strange = outliers.assess(vectors, logits, posterior, labels, testifies, torch.from_numpy(groups))
     is_counted = (testifies & ~strange.is_outlier)[case]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from lnlbench.toolkit.losses import at_label
 from lnlbench.toolkit.noise_model.explanation import Evidence, Explanation, explain
 from lnlbench.toolkit.noise_model.routes import even_routes, likeliest_routes
 
@@ -14,7 +14,8 @@ LEAST_GAIN = 3.0
 FIRST_SHARPNESS, FIRST_RATE = 3.0, 0.3
 """Witnesses of the given labels have learnt the errors too. Only sharpened do their scores show where those go."""
 RATE_THAT_BLURS = 0.1
-SHARPNESS_OF_VERDICTS = 2.0
+CONFIDENCES, SHARPNESS_OF_VERDICTS = (0.7, 0.85), (1.0, 2.0)
+"""Sharpened, an unsure classifier would doubt right labels."""
 
 
 class Beliefs(NamedTuple):
@@ -23,7 +24,7 @@ class Beliefs(NamedTuple):
     labels: Tensor
     noise: Explanation
 
-    def posterior(self, sharpness: float = SHARPNESS_OF_VERDICTS) -> Tensor:
+    def posterior(self, sharpness: float) -> Tensor:
         """From its label too. A sharpness above 1 lets the sample count for more, as far as there is noise at all.
 
         People err on the samples that are hard for the model too, and calibrated scores explain such errors away.
@@ -31,10 +32,10 @@ class Beliefs(NamedTuple):
         sharpness = 1 + (sharpness - 1) * min(1, self.noise.rate / RATE_THAT_BLURS)
         return (sharpness * self.logits + self.noise.transition.log().T[self.labels]).softmax(1)
 
-    def verdicts(self) -> tuple[Tensor, Tensor]:
-        """The chance that each label is right, and each sample's likeliest class."""
-        posterior = self.posterior()
-        return at_label(posterior, self.labels).clamp(max=1), posterior.argmax(1)
+    def verdicts(self) -> Tensor:
+        """The posterior by which labels are judged."""
+        confidence = float(self.logits.softmax(1).amax(1).mean())
+        return self.posterior(float(np.interp(confidence, CONFIDENCES, SHARPNESS_OF_VERDICTS)))
 
 
 def if_right(evidence: Evidence, credit: Tensor) -> Explanation:

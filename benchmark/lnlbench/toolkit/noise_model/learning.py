@@ -21,11 +21,11 @@ from lnlbench.toolkit.noise_model.rounds import Round
 from lnlbench.toolkit.noise_model.routes import likeliest_routes
 from lnlbench.toolkit.targets import one_hot
 
-FIRST_CREDIT, LATER_CREDIT = 0.3, 30.0
+FIRST_CREDIT, LATER_CREDIT = 0.6, 30.0
 """Later witnesses hear of a label through the classes that it gave to other samples, so they flatter themselves. The
 trust in each therefore stays near what it earned at first."""
 EVIDENCE_FOR_HALF = 10
-"""With so much evidence of noise, a target is half the inferred class and half the label."""
+"""With so much evidence of noise, targets and classifier are half those for noisy labels and half those for right."""
 FEWEST_ERRORS, LOSS_PER_ERROR, MORE_ERRORS = 1.5, 0.5, 1.5
 
 
@@ -63,6 +63,7 @@ def learn(
     panel = Panel(features, given, fold, options.shrinkages, options.means_only)
     latest = Round(panel, labels, given if targets is None else targets)
     beliefs = latest.beliefs(if_right(latest.evidence, FIRST_CREDIT * latest.credit))
+    if_all_right = latest.weights(beliefs.noise.trust, beliefs.noise.bias - log_shares_of(beliefs.logits))
     noisy = if_noisy(latest.evidence, FIRST_CREDIT * latest.credit, beliefs.logits, labels, options.doubt)
     evidence = noisy.likelihood - beliefs.noise.likelihood
 
@@ -78,8 +79,9 @@ def learn(
     elif evidence > LEAST_GAIN:
         beliefs = latest.beliefs(explain(latest.evidence, for_targets, noisy.routes, start=noisy.parameters))
 
+    sureness = max(0, evidence) / (max(0, evidence) + EVIDENCE_FOR_HALF)
     for rounds_left in reversed(range(options.rounds * (evidence > LEAST_GAIN))):
-        targets = given.lerp(beliefs.posterior(options.sharpness), evidence / (evidence + EVIDENCE_FOR_HALF))
+        targets = given.lerp(beliefs.posterior(options.sharpness), sureness)
         routes = likeliest_routes(beliefs.logits.softmax(1), labels, beliefs.noise.rates, options.doubt)
         latest = Round(panel, labels, targets)
         heard, own_credit = latest.evidence._replace(trust=fixed_trust), for_targets if rounds_left else credit
@@ -87,7 +89,7 @@ def learn(
 
     log_shares = log_shares_of(beliefs.logits)
     weights = latest.weights(beliefs.noise.trust, beliefs.noise.bias - log_shares)
-    panel.classifier.weight = weights.mean(0)
+    panel.classifier.weight = if_all_right.lerp(weights, sureness).mean(0)
     return Learnt(panel.classifier, log_shares, beliefs, fold, weights)
 
 

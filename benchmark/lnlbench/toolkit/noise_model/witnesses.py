@@ -16,7 +16,7 @@ SHRINKAGE_OF_DIRECTIONS = 0.5
 ROWS_FOR_SPREAD = 128
 JITTER = 2e-3
 """Keeps the kernel of nearly equal landmarks invertible."""
-LOGISTIC_PENALTY, LOGISTIC_STEPS = 1.0, 30
+LOGISTIC_PENALTY, LOGISTIC_STEPS = 0.1, 40
 
 
 class Testimony(NamedTuple):
@@ -25,7 +25,7 @@ class Testimony(NamedTuple):
     expansion: int
     weight: Tensor
     credit: float
-    """How much it is trusted before the labels are seen."""
+    """How much it is trusted before the labels are seen. Where they say little, the steadiest witness is the best."""
     is_rigid: bool = False
     """Whether it is too simple to learn which samples tend to get a wrong label."""
 
@@ -81,7 +81,7 @@ class ClassMeans:
             by_chance = doubts * (solved * residuals.T).sum() / max(1, len(residuals))
             squared_lengths, at_middle = (offsets.T * slopes).sum(0), middle @ slopes
             yield Testimony(
-                PLAIN, self._weight(slopes, (by_chance - squared_lengths) / 2 - at_middle), 1 + 2 * shrinkage, True
+                PLAIN, self._weight(slopes, (by_chance - squared_lengths) / 2 - at_middle), 0.5 + 5 * shrinkage**2, True
             )
             if shrinkage == for_directions:
                 weight = self._weight(slopes, (by_chance - by_chance.mean()) / len(means) - at_middle)
@@ -119,7 +119,7 @@ class Kernel:
         for root, moment, total, size in zip(self._roots, moments, totals, sizes, strict=True):
             shares = (size + 1) / (size + 1).sum()
             weight = self._mixing @ torch.cholesky_solve(moment - total * shares, root)
-            yield [Testimony(self._place, weight * (shares * shares.shape[1]).rsqrt(), 1)]
+            yield [Testimony(self._place, weight * (shares * shares.shape[1]).rsqrt(), 0.6)]
 
 
 class Logistic:
@@ -138,4 +138,4 @@ class Logistic:
             balanced, LOGISTIC_PENALTY, self._coefficients, LOGISTIC_STEPS, 1e-4
         )
         for weight, intercepts in map(self._regressions.plain, self._coefficients.unbind(1)):
-            yield [Testimony(PLAIN, torch.cat([weight, intercepts[None]]), 1)]
+            yield [Testimony(PLAIN, torch.cat([weight, intercepts[None]]), 0.5)]

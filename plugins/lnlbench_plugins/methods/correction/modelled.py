@@ -43,8 +43,9 @@ class Modelled(Method):
         return learnt
 
     def report(self, beliefs: Beliefs) -> None:
-        self.targets, (quality, likeliest) = beliefs.posterior(self.settings.sharpness), beliefs.verdicts()
-        self.judge(clean=likeliest == self.data.labels, quality=quality)
+        self.targets, verdicts = beliefs.posterior(self.settings.sharpness), beliefs.verdicts()
+        quality = at_label(verdicts, self.data.labels).clamp(max=1)
+        self.judge(clean=verdicts.argmax(1) == self.data.labels, quality=quality)
         self.log(noise_rate=self.noise_estimates()["noise_rate"])
 
     def noise_estimates(self) -> Mapping[str, Tensor]:
