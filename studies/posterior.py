@@ -6,47 +6,31 @@ from typing import Any
 
 from lnlbench import Suite
 from lnlbench.config.words import parse_words
+from lnlbench_plugins.suites.board import PROBE_DATA
 
 ON_VALIDATION_DATA = {"subset.test": 0, "validation.unused": 200, "seed": 10}
-CONTROLS = ("method=linear", "method=erm")
-PARTS = (
-    "method.doubt=1e6",
-    "method.sharpness=1",
-    "method.shrinkage=1",
-    "method.prototypes=0",
-    "method.prototypes=1",
-    "method.adjustment=0",
-    "method.alpha=0",
-    "method.memory=0",
+RIVALS = "prototypes", "linear", "erm", "ssr", "unicon", "dmm"
+"""The last three are among the best published methods on the probe board."""
+FASHION = "dataset=fashion-mnist subset.train=3000 protocol=digits"
+FROM_PIXELS = (
+    FASHION,
+    f"{FASHION} noise=symmetric noise.rate=0.8 noise.inclusive=true",
+    f"{FASHION} imbalance=exp imbalance.ratio=10 noise=symmetric noise.rate=0.3",
 )
-RANDOM_80 = "noise=symmetric noise.rate=0.8 noise.inclusive=true"
 
 
-def runs_of(settings: tuple[str, ...], variants: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    """Posterior and then each variant, in each setting."""
-    for setting, variant in product(settings, ("", *variants)):
-        yield {"method": "posterior"} | ON_VALIDATION_DATA | parse_words(f"{setting} {variant}".split())
-
-
-class Ablation(Suite):
-    """Posterior without each of its parts, on features of three kinds of noisy CIFAR-10."""
+class Features(Suite):
+    """Posterior and its nearest rivals in the settings of the probe board."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        settings = (
-            "dataset=cifar10-lt",
-            "dataset=cifar10n subset.train=10000",
-            "dataset=cifar10 subset.train=8000 imbalance=exp imbalance.ratio=50 noise=pair-flip noise.rate=0.3",
-        )
-        yield from runs_of(tuple(f"{words} protocol=probe" for words in settings), PARTS + CONTROLS)
+        for method, data in product(("posterior", *RIVALS), PROBE_DATA):
+            fewer = {"validation.unused": 20} if data["dataset"].startswith("cifar100") else {}
+            yield {"method": method, "protocol": "probe"} | data | ON_VALIDATION_DATA | fewer
 
 
-class Unseen(Suite):
-    """Posterior on kinds of data that played no part in choosing its defaults."""
+class Pixels(Suite):
+    """Posterior and plain training from the pixels of Fashion-MNIST."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        features = "dataset=cifar10 subset.train=10000 protocol=probe"
-        yield from runs_of((features, f"{features} {RANDOM_80}"), CONTROLS)
-        pixels = "dataset=fashion-mnist subset.train=3000 protocol=digits"
-        tail = "imbalance=exp imbalance.ratio=10 noise=symmetric noise.rate=0.3"
-        yield from runs_of((pixels, f"{pixels} {RANDOM_80}", f"{pixels} {tail}"), CONTROLS)
-        yield from runs_of(("dataset=digits subset.train=1000 validation.unused=25",), CONTROLS)
+        for setting, method in product(FROM_PIXELS, ("posterior", "erm")):
+            yield {"method": method} | ON_VALIDATION_DATA | parse_words(setting.split())

@@ -14,7 +14,7 @@ def test_readings_are_compared_without_a_test_set(suite, count):
     assert [(recipe.subset.test, recipe.validation.unused) for recipe in recipes] == [(0, 300)] * count
 
 
-@pytest.mark.parametrize(("suite", "count"), [("Ablation", 33), ("Unseen", 18)])
+@pytest.mark.parametrize(("suite", "count"), [("Features", 42), ("Pixels", 6)])
 def test_posterior_is_studied_without_a_test_set(suite, count):
     runs = plan({"suite": f"{STUDIES / 'posterior.py'}:{suite}"}, Path())
     assert [run.experiment.recipe.subset.test for run in runs] == [0] * count

@@ -17,7 +17,7 @@ TRAINING = {
 }
 """Stated here, so that a change of the protocol is laid to the protocol's own pin and not to every method's."""
 WORDS = VECTOR_WORDS | {f"train.{name}": value for name, value in TRAINING.items()}
-OTHER_SETTINGS = {"cores2": ["consistency=true"], "posterior": ["view=weak"], "sop": ["plus=true"]}
+OTHER_SETTINGS = {"cores2": ["consistency=true"], "posterior": ["prototypes=0.5"], "sop": ["plus=true"]}
 """These lead into code that works otherwise on vectors."""
 
 

@@ -26,13 +26,14 @@ FIRST_CREDIT, LATER_CREDIT = 0.6, 30.0
 trust in each therefore stays near what it earned at first."""
 EVIDENCE_FOR_HALF = 10
 """With so much evidence of noise, targets and classifier are half those for noisy labels and half those for right."""
+SETTLED = 0.01
 FEWEST_ERRORS, LOSS_PER_ERROR, MORE_ERRORS = 1.5, 0.5, 1.5
 
 
 @dataclass(frozen=True)
 class Options:
     rounds: int = 3
-    """In which the witnesses learn again."""
+    """The most in which the witnesses learn again."""
     sharpness: float = 1.5
     shrinkages: Sequence[float] = (0.03, 0.5, 1)
     doubt: float | None = None
@@ -80,12 +81,18 @@ def learn(
         beliefs = latest.beliefs(explain(latest.evidence, for_targets, noisy.routes, start=noisy.parameters))
 
     sureness = max(0, evidence) / (max(0, evidence) + EVIDENCE_FOR_HALF)
-    for rounds_left in reversed(range(options.rounds * (evidence > LEAST_GAIN))):
-        targets = given.lerp(beliefs.posterior(options.sharpness), sureness)
-        routes = likeliest_routes(beliefs.logits.softmax(1), labels, beliefs.noise.rates, options.doubt)
-        latest = Round(panel, labels, targets)
-        heard, own_credit = latest.evidence._replace(trust=fixed_trust), for_targets if rounds_left else credit
-        beliefs = latest.beliefs(explain(heard, own_credit, routes, start=beliefs.noise.parameters))
+    if evidence > LEAST_GAIN and options.rounds:
+        targets = given
+        for _ in range(options.rounds):
+            targets, earlier = given.lerp(beliefs.posterior(options.sharpness), sureness), targets
+            if earlier is not given and (targets - earlier).abs().sum(1).mean() < SETTLED:
+                break
+            routes = likeliest_routes(beliefs.logits.softmax(1), labels, beliefs.noise.rates, options.doubt)
+            latest = Round(panel, labels, targets)
+            heard = latest.evidence._replace(trust=fixed_trust)
+            beliefs = latest.beliefs(explain(heard, for_targets, routes, start=beliefs.noise.parameters))
+        if fixed_trust is None:
+            beliefs = latest.beliefs(explain(heard, credit, routes, start=beliefs.noise.parameters))
 
     log_shares = log_shares_of(beliefs.logits)
     weights = latest.weights(beliefs.noise.trust, beliefs.noise.bias - log_shares)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-STEPS = 4
+STEPS, SETTLED = 4, 0.05
 CLEARLY_LIKELIER = 2
 """In log likelihood."""
 TINY = 1e-30
@@ -53,5 +53,7 @@ def _routes(predicted: Tensor, labels: Tensor, rates: Tensor, doubt: float) -> T
         posterior = normalize(predicted * transition_of(rates, routes).T[labels], p=1, eps=TINY)
         errors = torch.zeros_like(routes).index_add_(0, labels, posterior).T * (even > 0)
         attraction = normalize((errors.sum(0) + errors.sum() / len(rates) + 1) * even, p=1)
-        routes = normalize(errors + doubt * len(rates) * attraction, p=1)
+        routes, earlier = normalize(errors + doubt * len(rates) * attraction, p=1), routes
+        if (routes - earlier).abs().sum(1).max() < SETTLED:
+            break
     return routes
