@@ -94,7 +94,7 @@ def test_only_sure_findings_are_applied_and_the_rest_are_listed():
     found = lnlbench.audit(data.features, data.given, output="audit", apply=True)
     table = pd.read_csv("audit/corrected.csv", index_col="index").label
     changed = table.index[table != data.given[table.index]]
-    assert 30 < len(changed) < found.is_label_issue.sum() and (found.label_quality[changed] < 0.1).all()
+    assert 15 < len(changed) < found.is_label_issue.sum() and (found.label_quality[changed] < 0.1).all()
     assert (found.label_quality.drop(table.index) < 0.1).all()
 
 

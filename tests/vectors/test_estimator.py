@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.metrics import roc_auc_score
@@ -46,3 +47,9 @@ def test_refusals():
         NoisyLabelClassifier("dividemx").fit(X, Y)
     with pytest.raises(ValueError, match="row 3: value 0"):
         NoisyLabelClassifier().fit(np.where(np.arange(120)[:, None] == 3, np.nan, X), Y)
+
+
+def test_columns_are_matched_by_name():
+    table = pd.DataFrame(X, columns=list("abcdefgh"))
+    model = NoisyLabelClassifier().fit(table, Y)
+    assert np.array_equal(model.predict_proba(table.iloc[:, ::-1]), model.predict_proba(table))

@@ -94,6 +94,9 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
     @torch.no_grad()
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        names = list(getattr(self, "feature_names_in_", ()))
+        if isinstance(X, pd.DataFrame) and names and set(X.columns) == set(names):
+            X = X[names]
         parts = in_float32(_checked(validate_data(self, X, reset=False, ensure_all_finite=False)))
         chances = torch.cat([self._model(torch.tensor(part)).softmax(1) for _, part in parts]).numpy() * self._weights
         return chances / chances.sum(1, keepdims=True)

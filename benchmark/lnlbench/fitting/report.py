@@ -15,13 +15,13 @@ from lnlbench.runs.cleaning import corrected, set_aside
 from lnlbench.toolkit.tables import csv_text
 
 OUTLIER = "unlike every class"
-REASONS = {"blank": "is_low_information", OUTLIER: "is_outlier", "spare copy": "is_spare_copy"}
+REASONS = "blank", OUTLIER, "spare copy"
 
 
 def _reasons(found: Inspection) -> np.ndarray:
     """For each row that was set aside, the first that applies."""
-    masks = [getattr(found, name) for name in REASONS.values()]
-    return np.select(masks, list(REASONS), OUTLIER)[set_aside(found)]
+    masks = [found.is_surely_junk & found.is_low_information, found.is_surely_junk, found.is_spare_copy]
+    return np.select(masks, REASONS, OUTLIER)[set_aside(found)]
 
 
 def set_aside_csv(train: Split, found: Inspection) -> str:

@@ -42,7 +42,9 @@ class Log(Observer):
             self.note(f"Computing features: {done:,} of {total:,}")
 
     def started(self, experiment: Experiment, header: dict[str, Any], folder: Path, done: int, total: int) -> None:
-        self.note(f"{folder}: {f'resuming after epoch {done} of {total}' if done else f'{total} epochs'}")
+        self.note(
+            f"{folder}: {f'resuming after epoch {done} of {total}' if done else f'{total} epoch' + 's' * (total != 1)}"
+        )
 
     def finished_epoch(self, line: dict[str, Any]) -> None:
         accuracy = "" if line["accuracy"] is None else f"  test {line['accuracy']:.1f}%"

@@ -25,8 +25,8 @@ FIRST_CREDIT, LATER_CREDIT = 0.6, 30.0
 """Later witnesses hear of a label through the classes that it gave to other samples, so they flatter themselves. The
 trust in each therefore stays near what it earned at first."""
 EVIDENCE_FOR_HALF = 10
-"""With so much evidence of noise, targets and classifier are half those for noisy labels and half those for right."""
 SETTLED = 0.01
+LEAST_INDEPENDENCE = 0.25
 FEWEST_ERRORS, LOSS_PER_ERROR, MORE_ERRORS = 1.5, 0.5, 1.5
 
 
@@ -62,50 +62,71 @@ def learn(
     """The features should be standardised. The witnesses first learn the `targets`, or else the labels."""
     given, fold = one_hot(labels, num_classes), judging_folds(labels.cpu().numpy(), groups)
     panel = Panel(features, given, fold, options.shrinkages, options.means_only)
-    latest = Round(panel, labels, given if targets is None else targets)
-    beliefs = latest.beliefs(if_right(latest.evidence, FIRST_CREDIT * latest.credit))
-    if_all_right = latest.weights(beliefs.noise.trust, beliefs.noise.bias - log_shares_of(beliefs.logits))
-    noisy = if_noisy(latest.evidence, FIRST_CREDIT * latest.credit, beliefs.logits, labels, options.doubt)
-    evidence = noisy.likelihood - beliefs.noise.likelihood
+    first = Round(panel, labels, given if targets is None else targets)
+    trusting = first.beliefs(if_right(first.evidence, FIRST_CREDIT * first.credit))
+    noisy = if_noisy(first.evidence, FIRST_CREDIT * first.credit, trusting.logits, labels, options.doubt)
+    gain = (noisy.likelihood - trusting.noise.likelihood) * _independence(labels, groups)
+    clusters = first.by_clusters(features, options.doubt)
+    if clusters and _shows_more(clusters, noisy, gain, len(first.evidence.labels)):
+        sureness = _sureness(max(gain, clusters.rate * len(labels)))
+        last, beliefs = _learn_again(panel, first, clusters, sureness, options, keeps_trust=True)
+    elif gain > LEAST_GAIN:
+        sureness = _sureness(gain)
+        last, beliefs = _learn_again(panel, first, noisy, sureness, options, keeps_trust=False)
+        beliefs = beliefs._replace(logits=trusting.logits.lerp(beliefs.logits, sureness))
+    else:
+        sureness, last, beliefs = 1.0, first, trusting
+    weights = first.balanced_weights(trusting).lerp(last.balanced_weights(beliefs), sureness)
+    panel.classifier.weight = weights.mean(0)
+    return Learnt(panel.classifier, log_shares_of(beliefs.logits), beliefs, fold, weights)
 
-    credit, fixed_trust = LATER_CREDIT * normalize(noisy.trust, p=1, dim=0), None
+
+def _learn_again(
+    panel: Panel, first: Round, noise: Explanation, sureness: float, options: Options, keeps_trust: bool
+) -> tuple[Round, Beliefs]:
+    """Expectation-maximisation: the witnesses learn the inferred classes, from which these are inferred anew."""
+    credit, trust = LATER_CREDIT * normalize(noise.trust, p=1, dim=0), noise.trust if keeps_trust else None
     # A flexible witness also learns which samples tend to be mislabelled, and the likelihood rewards that. So the
     # noisier the labels, the more of all that is explained it must explain alone to have a say in the targets.
-    explained = max(0, noisy.likelihood - latest.evidence.likelihood_by_chance)
-    for_targets = credit + noisy.rate * explained * latest.rigid_shares(credit)
-    clusters = latest.by_clusters(features, options.doubt)
-    if clusters and _shows_more(clusters, noisy, evidence, len(latest.evidence.labels)):
-        beliefs, fixed_trust = latest.beliefs(clusters), clusters.trust
-        evidence = max(evidence, clusters.rate * len(labels))
-    elif evidence > LEAST_GAIN:
-        beliefs = latest.beliefs(explain(latest.evidence, for_targets, noisy.routes, start=noisy.parameters))
+    explained = max(0, noise.likelihood - first.evidence.likelihood_by_chance)
+    for_targets = credit + noise.rate * explained * first.rigid_shares(credit)
 
-    sureness = max(0, evidence) / (max(0, evidence) + EVIDENCE_FOR_HALF)
-    if evidence > LEAST_GAIN and options.rounds:
-        targets = given
-        for _ in range(options.rounds):
-            targets, earlier = given.lerp(beliefs.posterior(options.sharpness), sureness), targets
-            if earlier is not given and (targets - earlier).abs().sum(1).mean() < SETTLED:
-                break
-            routes = likeliest_routes(beliefs.logits.softmax(1), labels, beliefs.noise.rates, options.doubt)
-            latest = Round(panel, labels, targets)
-            heard = latest.evidence._replace(trust=fixed_trust)
-            beliefs = latest.beliefs(explain(heard, for_targets, routes, start=beliefs.noise.parameters))
-        if fixed_trust is None:
-            beliefs = latest.beliefs(explain(heard, credit, routes, start=beliefs.noise.parameters))
+    def believed(heard: Round, credit: Tensor, routes: Tensor, earlier: Explanation) -> Beliefs:
+        return heard.beliefs(explain(heard.evidence._replace(trust=trust), credit, routes, start=earlier.parameters))
 
-    log_shares = log_shares_of(beliefs.logits)
-    weights = latest.weights(beliefs.noise.trust, beliefs.noise.bias - log_shares)
-    panel.classifier.weight = if_all_right.lerp(weights, sureness).mean(0)
-    return Learnt(panel.classifier, log_shares, beliefs, fold, weights)
+    latest, beliefs = first, believed(first, for_targets, noise.routes, noise)
+    targets = given = one_hot(beliefs.labels, len(noise.rates))
+    for number in range(options.rounds):
+        targets, earlier = given.lerp(beliefs.posterior(options.sharpness), sureness), targets
+        if number and (targets - earlier).abs().sum(1).mean() < SETTLED:
+            break
+        routes = likeliest_routes(beliefs.logits.softmax(1), beliefs.labels, beliefs.noise.rates, options.doubt)
+        latest = Round(panel, beliefs.labels, targets)
+        beliefs = believed(latest, for_targets, routes, beliefs.noise)
+    if keeps_trust or not options.rounds:
+        return latest, beliefs
+    return latest, believed(latest, credit, beliefs.noise.routes, beliefs.noise)
 
 
-def _shows_more(clusters: Explanation, noisy: Explanation, evidence: float, count: int) -> bool:
+def _sureness(evidence: float) -> float:
+    """The share of the inferred classes in the targets, and of the model for noisy labels in the classifier."""
+    return evidence / (evidence + EVIDENCE_FOR_HALF)
+
+
+def _independence(labels: Tensor, groups: np.ndarray | None) -> float:
+    """Relatives that share a label tell much the same, so their evidence counts for less."""
+    if groups is None:
+        return 1
+    distinct = np.unique(np.stack([labels.cpu().numpy(), groups.astype(np.int64)]), axis=1).shape[1]
+    return max(LEAST_INDEPENDENCE, distinct / len(groups))
+
+
+def _shows_more(clusters: Explanation, noisy: Explanation, gain: float, count: int) -> bool:
     """Where the classes lie apart, wrong labels and an unsure classifier explain the labels equally well.
 
     The clusters then decide, unless they explain the labels much less well, as they do if the classes merely touch.
     """
     errors = clusters.rate * count
     is_plausible = clusters.likelihood > noisy.likelihood - LEAST_GAIN - LOSS_PER_ERROR * errors
-    is_news = evidence <= LEAST_GAIN or clusters.rate > MORE_ERRORS * noisy.rate
+    is_news = gain <= LEAST_GAIN or clusters.rate > MORE_ERRORS * noisy.rate
     return errors > FEWEST_ERRORS and is_plausible and is_news

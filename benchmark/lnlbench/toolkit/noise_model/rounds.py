@@ -5,7 +5,7 @@ from functools import partial
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lnlbench.toolkit.noise_model.beliefs import Beliefs, if_noisy
+from lnlbench.toolkit.noise_model.beliefs import Beliefs, if_noisy, log_shares_of
 from lnlbench.toolkit.noise_model.explanation import Evidence, Explanation
 from lnlbench.toolkit.noise_model.gaps import classes_lie_apart
 from lnlbench.toolkit.noise_model.panel import Panel
@@ -29,6 +29,10 @@ class Round:
 
     def weights(self, trust: Tensor, bias: Tensor) -> Tensor:
         return self._panel.joined(self._hearing, trust / self.evidence.deviations, bias)
+
+    def balanced_weights(self, beliefs: Beliefs) -> Tensor:
+        """For each fold, those that take all classes for equally common."""
+        return self.weights(beliefs.noise.trust, beliefs.noise.bias - log_shares_of(beliefs.logits))
 
     def beliefs(self, noise: Explanation) -> Beliefs:
         return Beliefs(self._panel.logits(self.weights(noise.trust, noise.bias)), self._labels, noise)
