@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from lnlbench import LnlbenchError, Method, Part, Pass, Stage
+from lnlbench import LnlbenchError, Method, Part, Pass, Stage, Step
 from lnlbench.testing import check_plugin, toy_trainer
 from lnlbench.toolkit.losses import at_label
 from tests.support import assert_near
@@ -108,3 +108,40 @@ def test_a_part_follows_its_stages_schedule_unless_it_names_one():
 def test_a_mistaken_override_is_named(train, message):
     with pytest.raises(LnlbenchError, match=message):
         descended(train=train)
+
+
+def stepped(listed, step):
+    """Where a parabola leads two weights of one module, given what the pass lists and what each step names."""
+
+    class Stepping(Method):
+        def setup(self):
+            self.net, self.pair = self.new_network(), nn.Sequential(*(nn.PReLU(init=1) for _ in range(2)))
+
+        def epoch(self, now):
+            yield Pass(listed(self.pair), self.data.shuffled(), self.loss)
+
+        def loss(self, batch):
+            total = sum(weight.square().sum() for weight in self.pair.parameters())
+            return iter([Step(step(self.pair), total)]) if step else total
+
+    trainer = toy_trainer({"method": Stepping, "train.epochs": 2, "train.schedule": "constant", "train.lr": 0.05})
+    list(trainer.epochs())
+    return [weight.item() for weight in trainer.method.pair.parameters()]
+
+
+SLOW = {"train": {"lr": 0.01}}
+
+
+@pytest.mark.parametrize(
+    ("listed", "step", "rates"),
+    [
+        (lambda pair: Part(pair, **SLOW), lambda pair: pair, [0.01, 0.01]),
+        (lambda pair: Part(pair, 2), lambda pair: [pair[0], pair[1].weight], [0.1, 0.1]),
+        (lambda pair: [pair[0], Part(pair[1], **SLOW)], lambda pair: pair, [0.05, 0.01]),
+        (lambda pair: Part(pair, **SLOW), lambda pair: Part(pair, 2), [0.02, 0.02]),
+        (lambda pair: Part(pair, **SLOW), lambda pair: Part(pair, train={"lr": 0.03}), [0.03, 0.03]),
+        (lambda pair: [pair, Part(pair[1], **SLOW)], None, [0.05, 0.01]),
+    ],
+)
+def test_what_a_pass_says_of_a_part_holds_in_every_step_that_trains_it(listed, step, rates):
+    assert_near(stepped(listed, step), [by_hand(lr=rate) for rate in rates])

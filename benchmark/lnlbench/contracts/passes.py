@@ -35,6 +35,7 @@ class Step:
     """One of several optimiser steps on a batch."""
 
     trains: Trained
+    """They learn as the pass lists them, but for the fields that a `Part` here sets."""
     loss: Loss
 
 

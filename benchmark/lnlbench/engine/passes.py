@@ -9,10 +9,11 @@ from torch import Tensor, nn
 
 from lnlbench.contracts.ledger import Means
 from lnlbench.contracts.network import in_mode
-from lnlbench.contracts.passes import Loss, Pass, Step, parts_of
+from lnlbench.contracts.passes import Loss, Pass, parts_of
 from lnlbench.contracts.stage import Progress
 from lnlbench.engine.handout import Handout
 from lnlbench.engine.optimizers import Optimizers
+from lnlbench.engine.parts import ListedParts
 from lnlbench.errors import Diverged, LnlbenchError
 
 
@@ -28,7 +29,8 @@ def _total(loss: Loss, terms: Means) -> Tensor:
 
 def run_pass(work: Pass, handout: Handout, optimizers: Optimizers, terms: Means, on_step: Callable[[], None]) -> None:
     context = handout.context
-    start = context.now
+    start, listed = context.now, ListedParts(work.trains)
+    whole = listed.of_step(work.trains)
     with ExitStack() as modes, torch.enable_grad():
         for part in parts_of(work.trains):
             if isinstance(part.module, nn.Module):
@@ -38,8 +40,11 @@ def run_pass(work: Pass, handout: Handout, optimizers: Optimizers, terms: Means,
             # The middle of the step, so that a warm-up's first step and a cosine's last are not lost.
             fraction = context.now.fraction + 0.5 / len(work.batches) / start.epochs
             outcome = work.loss(batch)
-            for step in outcome if isinstance(outcome, Iterator) else [Step(work.trains, outcome)]:
-                optimizers.step(step.trains, _total(step.loss, terms), fraction, work.lr_scale)
+            if isinstance(outcome, Iterator):
+                for step in outcome:
+                    optimizers.step(listed.of_step(step.trains), _total(step.loss, terms), fraction, work.lr_scale)
+            else:
+                optimizers.step(whole, _total(outcome, terms), fraction, work.lr_scale)
             if work.after_step:
                 with torch.no_grad():
                     work.after_step()
