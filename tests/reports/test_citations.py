@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import lnlbench
 import lnlbench_plugins
 import lnlbench_registry as registry
 from lnlbench.contracts.source import DatasetSource
 from lnlbench.reports.citations import Citations, bibtex_entries
+from lnlbench.testing.toy import TOY_WORDS
 from tests.reports.latex import compiled
 from tests.results.records import leaderboard, report, write
 
@@ -25,7 +27,8 @@ def test_every_built_in_plugin_has_a_name_and_an_entry(group):
 
 
 def test_every_entry_compiles_without_a_warning(tmp_path):
-    (tmp_path / "refs.bib").write_text("".join(file.read_text("utf-8") for file in FOLDER.glob("*.bib")), "utf-8")
+    files = [*FOLDER.glob("*.bib"), *Path(lnlbench.__file__).parent.glob("citations/*.bib")]
+    (tmp_path / "refs.bib").write_text("".join(file.read_text("utf-8") for file in files), "utf-8")
     assert "Sugiyama" in compiled(tmp_path, r"\nocite{*}", bibliography=True)
     assert "Warning--" not in (tmp_path / "paper.blg").read_text()
 
@@ -77,6 +80,27 @@ def test_a_faulty_declaration_is_named_and_costs_only_the_name(names, message, p
 
 def test_a_file_that_borrows_a_built_in_name_borrows_no_citation():
     assert Citations(pytest.fail).credit("methods", {"name": "gce", "from": "/home/me/gce.py:Gce"}).cite == []
+
+
+def test_a_method_in_a_file_is_cited_without_being_run(tmp_path, capsys):
+    source = "from lnlbench_plugins.methods.basic.erm import Erm\nclass Mine(Erm):\n    bibtex = {!r}\n"
+    (file := tmp_path / "mine.py").write_text(source.format(ENTRY))
+    words = TOY_WORDS | {"method": f"{file}:Mine", "train.epochs": 1, "subset.train": 40, "subset.test": 20}
+    lnlbench.run(**words, output=tmp_path / "runs", progress=False)
+    file.write_text(source.format(ENTRY.replace("2030", "2031")) + "raise SystemExit\n")
+    assert r"mine.Mine~\cite{me2031}" in leaderboard(capsys, tmp_path / "runs", "--format", "latex").out
+    file.unlink()
+    assert ENTRY in leaderboard(capsys, tmp_path / "runs", "--format", "bib").out
+
+
+@pytest.mark.parametrize("encoders", [["dinov2_small"], ["dinov2_small", "resnet18"]])
+def test_the_encoder_is_cited(encoders, tmp_path, capsys):
+    runs = [report("erm", 60, protocol_id=encoder) for encoder in encoders]
+    for run, encoder in zip(runs, encoders, strict=True):
+        run["config"] |= {"encoder": encoder, "backbone": {"name": "mlp"}}
+    write(tmp_path, runs)
+    assert r"dinov2-small~\cite{oquab2023dinov2}" in leaderboard(capsys, tmp_path, "--format", "latex").out
+    assert "oquab2023dinov2" in bibtex_entries(leaderboard(capsys, tmp_path, "--format", "bib").out)
 
 
 @given(st.dictionaries(st.from_regex(r"[a-z][a-z\d:-]{0,8}", fullmatch=True), st.text("ab @%,=", max_size=9)))

@@ -1,6 +1,6 @@
 """The contract of a method. A method is maths: the engine owns the loop, the devices and the files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -74,6 +74,8 @@ class Method:
     """Former names, so that stored runs still load: {"net": "student", "method.alpha": "method.mix"}. A name that is
     gone maps to None."""
     paper: ClassVar[str] = ""
+    bibtex: ClassVar[str] = ""
+    """The entries that a table cites for it, unless its package has a folder `citations` that does."""
     departures: ClassVar[Sequence[str]] = ()
     """Every departure from the paper, and every choice that it left open."""
     checked_against: ClassVar[str] = ""
@@ -90,6 +92,11 @@ class Method:
     @classmethod
     def needs(cls, settings: Any) -> Needs:
         return Needs(noise_rate=isinstance(settings, Method.NoiseRateSettings))
+
+    @classmethod
+    def idle_settings(cls, settings: Any, is_vectors: bool) -> Collection[str]:
+        """Those that change nothing beside these settings and on this track, named as in `search`. None is tuned."""
+        return ()
 
     def setup(self) -> None:
         self.net = self.new_network()
@@ -116,7 +123,10 @@ class Method:
         return self.net.logits(images)
 
     def noise_estimates(self) -> Mapping[str, Tensor]:
-        """What the trained method believes about the data, such as a transition matrix, for `estimates.json`."""
+        """What the trained method believes about the data, for `estimates.json`.
+
+        A matrix named "transition", with a row for each true class, is also compared with the true one.
+        """
         return {}
 
     @classmethod

@@ -70,6 +70,8 @@ class DatasetSource(ABC):
     revision: ClassVar[int | None] = None
     """Raise it whenever a change alters results. None lets any edit of the source file count as such a change."""
     paper: ClassVar[str] = ""
+    bibtex: ClassVar[str] = ""
+    """The entries that a table cites for it, unless its package has a folder `citations` that does."""
     licence: ClassVar[str] = ""
 
     holds_vectors: ClassVar[bool] = False

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lnlbench.config.words import fields_of
+from lnlbench.reports.citations import network_citations
 from lnlbench.reports.columns import Cell
 from lnlbench.reports.model import Entry, Setting
 from lnlbench.reports.numbers import listing, percentage
@@ -24,7 +25,7 @@ def caption(settings: list[Setting], rows: list[Entry], lead: str = "") -> list[
         if shared:
             pieces.append(Cell(f" with {shared}" if len(by_dataset) == 1 else f" ({shared})"))
         pieces.append(Cell({0: ". ", 1: " and "}.get(len(by_dataset) - place, ", ")))
-    return [*pieces, Cell(" ".join(_sentences(settings, rows)))]
+    return [*pieces, *_networks(settings), Cell(" ".join(_sentences(settings, rows)))]
 
 
 def _facts(recipe: str) -> Iterator[str]:
@@ -41,9 +42,16 @@ def _facts(recipe: str) -> Iterator[str]:
         yield f"{percentage(rate)} {name} label noise" if rate else f"label noise of the kind '{name}'"
 
 
+def _networks(settings: list[Setting]) -> Iterator[Cell]:
+    cited = {setting.network.replace("_", "-"): network_citations(setting.network) for setting in settings}
+    is_shared = len({(setting.network, setting.epochs) for setting in settings}) == 1
+    for network, keys in cited.items():
+        if is_shared or keys:
+            yield Cell(f"{'All methods' if len(cited) == 1 else 'Some columns'} train {network}", citations=keys)
+            yield Cell(f" for {settings[0].epochs} epochs. " if is_shared else ". ")
+
+
 def _sentences(settings: list[Setting], rows: list[Entry]) -> Iterator[str]:
-    if len({(setting.network, setting.epochs) for setting in settings}) == 1:
-        yield f"All methods train {settings[0].network.replace('_', '-')} for {settings[0].epochs} epochs."
     if counts := sorted({len(row.seeds) for row in rows} - {0}):
         seeds = str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
         yield (

@@ -27,14 +27,16 @@ class Naming:
 
     def row(self, row: Row) -> Credit:
         method = row.first["config"]["method"]
-        credit, rest = self._citations.credit("methods", method), row.label.removeprefix(method["name"])
+        credit = self._citations.credit("methods", method, at(row.first, "bibtex.methods"))
+        rest = row.label.removeprefix(method["name"])
         rest = _TUNED.sub("(tuned)", rest) if self._has_one_budget else rest
         name = self._own.get(row.label) or self._own.get(method["name"], credit.name) + rest
         return Credit(name=name, cite=credit.cite)
 
     def dataset(self, report: Report) -> Credit:
         name, title = report["dataset"]["name"], at(report, "config.dataset.title")
-        credit = self._citations.credit("datasets", report["config"].get("dataset") or {"name": name})
+        section = report["config"].get("dataset") or {"name": name}
+        credit = self._citations.credit("datasets", section, at(report, "bibtex.datasets"))
         return Credit(name=self._own.get(name) or str(title or credit.name), cite=credit.cite)
 
 

@@ -29,6 +29,7 @@ from lnlbench.runs import provenance
 from lnlbench.runs.checkpoints import Checkpoints
 from lnlbench.runs.cleaning import clean
 from lnlbench.runs.environment import environment
+from lnlbench.runs.estimates import estimates_of
 from lnlbench.runs.lock import holding
 from lnlbench.runs.memory import explaining_exhaustion, peak_memory_mb
 from lnlbench.runs.observer import Observer
@@ -130,6 +131,10 @@ class _Run:
             "environment": environment(experiment, devices),
             "origin": origin,
         }
+        # Kept here, since a report never runs a plugin's file.
+        cited = {"methods": experiment.method.kind.bibtex, "datasets": experiment.recipe.dataset.kind.bibtex}
+        if any(cited.values()):
+            self._header["bibtex"] = {group: text for group, text in cited.items() if text}
 
     def carry_out(self, force: bool) -> dict[str, Any]:
         trainer, observer = self._trainer, self._observer
@@ -194,8 +199,8 @@ class _Run:
             },
         }
         write_model(working.model, trainer, self._inputs, variant.train, own["is_label_issue"])
-        if estimates := trainer.method.noise_estimates():
-            write_json(working.estimates, {name: values.tolist() for name, values in estimates.items()})
+        if estimates := estimates_of(trainer.method, variant.train):
+            write_json(working.estimates, estimates)
         working.finish(record.history, table, result)
         self._folder.adopt_replacement()
         return result

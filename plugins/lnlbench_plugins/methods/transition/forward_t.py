@@ -31,6 +31,9 @@ class ForwardT(Anchored):
     def validation_score(self) -> float:
         return -float(self.corrected_loss(self.validation.infer(self.net.logits), self.validation.labels))
 
+    def noise_estimates(self) -> dict[str, Tensor]:
+        return {"transition": self.matrix}
+
     def corrected_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         return -(logits.log_softmax(1) + self.matrix.T[labels].clamp(min=1e-12).log()).logsumexp(1).mean()
 

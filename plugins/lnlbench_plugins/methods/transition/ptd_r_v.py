@@ -36,6 +36,14 @@ class PtdRV(Reweighting):
     def revised(self, index: Tensor) -> Tensor:
         return normalize((torch.tensordot(self.weights[index], self.matrices, 1) + self.slack).abs(), p=1, dim=2)
 
+    def noise_estimates(self) -> dict[str, Tensor]:
+        """A class's row is the mean of that row over the samples with its label, or over all if there are none."""
+        rows, weights = [], self.weights[: len(self.data)]
+        for label, count in enumerate(self.data.class_counts.tolist()):
+            own = weights[self.data.labels == label] if count else weights
+            rows.append(normalize((own @ self.matrices[:, label] + self.slack[label]).abs(), p=1).mean(0))
+        return {"transition": torch.stack(rows), "part_transitions": self.matrices, "slack": self.slack}
+
     class Settings(Reweighting.Settings):
         parts: int = Field(20, ge=1, le=100, description="Number of parts, and of anchors for each class.")
         iterations: int = Field(10, ge=1, le=1000, description="Of the factorisation that finds the parts.")

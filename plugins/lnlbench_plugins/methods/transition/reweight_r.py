@@ -1,4 +1,5 @@
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from lnlbench_plugins.methods.transition.anchored import ANCHOR_RULE, AnchorSettings
 from lnlbench_plugins.methods.transition.reweighting import Reweighting
@@ -20,6 +21,10 @@ class ReweightR(Reweighting):
 
     def revised(self, index: Tensor) -> Tensor:
         return self.matrix + self.slack
+
+    def noise_estimates(self) -> dict[str, Tensor]:
+        revised = normalize((self.matrix + self.slack).clamp(min=0), p=1)
+        return {"transition": revised, "anchor_transition": self.matrix, "slack": self.slack}
 
     class Settings(Reweighting.Settings, AnchorSettings):
         search = {**Reweighting.Settings.search, **AnchorSettings.search}
