@@ -52,6 +52,31 @@ def test_more_trials_begin_with_the_same_ones():
     assert [trial.values for trial in long.trials[:10]] == [trial.values for trial in short.trials]
 
 
+@pytest.mark.parametrize(
+    ("words", "trials", "size"),
+    [
+        (["method.mode=true,false"], 4, 2),
+        (["method.mode=true,false", "method.steps=1..5"], 10, 10),
+        (["method.mode=true,false", "method.steps=1..7"], 30, 14),
+        (["method.steps=1..1000"], 30, 30),
+        (["method.dial=0.5..0.503"], 12, 5),
+    ],
+)
+def test_no_values_are_tried_twice_and_a_small_space_is_covered(words, trials, size):
+    [finding] = searched(lambda *_: 50, "method.dial=0.1", *words, trials=trials)
+    assert len({trial.folder for trial in finding.trials}) == len(finding.trials) == size
+
+
+def test_no_trial_is_spent_on_a_setting_that_the_others_make_idle():
+    words = "method=gce", "method.q=0.7", "train.lr=0.01", "method.k=0.1..0.9"
+    [study] = studies(*words, "method.truncated=true,false", trials=8)
+    result = {"metrics": {"val_balanced": 50}, "cost": {"seconds": 1}}
+    [finding] = search([study], lambda runs, _: {run.folder.path: Ending(run, result) for run in runs}).values()
+    assert [trial.values.get("method.truncated", False) for trial in finding.trials] == [False] + [True] * 7
+    with pytest.raises(LnlbenchError, match=r"nothing left to search: method.k changes nothing"):
+        studies(*words)
+
+
 def test_a_failure_ends_its_own_search_and_no_other():
     def score(dial, _):
         return LnlbenchError("no memory") if next(calls) == 0 else 50
@@ -72,7 +97,7 @@ def test_the_rounds_add_up(trials):
 @given(st.floats(1e-6, 1), st.floats(1.001, 1e4))
 def test_values_stay_in_their_range_and_keep_their_type(low, factor):
     space = {"a": Between(low, low * factor), "b": Between(1, 50), "c": (None, [1, 2])}
-    for values in Sampler(space, 0).ask(3):
+    for values in Sampler(space, 0, {}, dict).ask(3):
         assert low <= values["a"] <= low * factor
         assert values["b"] in range(1, 51)
         assert values["c"] in space["c"]

@@ -20,7 +20,7 @@ from lnlbench.sweep.in_process import InProcess
 from tests.results.records import document
 from tests.runs.support import command, shares_fork_server
 from tests.sweep.test_slurm import LocalCluster
-from tests.tuning.support import WORDS
+from tests.tuning.support import TOYS, WORDS
 from tests.tuning.toys import Dial, Toy
 
 SEARCH = [*WORDS, "method.dial=0.5..0.9", "train.lr=0.02..0.05", "seed=0,1"]
@@ -150,6 +150,14 @@ def test_rows_held_out_for_testing_stay_out_of_a_search_on_data_in_memory(tmp_pa
     assert searched < trained
     assert len(searched) + validation == len(trained) == 120 - outcome.runs[0].result["dataset"]["test_size"] < 120
     assert "Plugin(" not in outcome.label
+
+
+@pytest.mark.parametrize("words", [[], ["method.labels=clean", "dataset.checked=true", "validation.size=0"]])
+def test_a_method_that_learns_its_validation_data_by_heart_gains_nothing(words, tmp_path):
+    plugins = f"method={TOYS}:Crammer", f"dataset={TOYS}:Checked", "noise=none"
+    words = parse_words([*plugins, *WORDS[4:], *words])
+    [outcome] = lnlbench.tune(words, trials=2, output=tmp_path, search_only=True, progress=False)
+    assert outcome.trials.val_balanced.tolist() == pytest.approx([100 / 3] * 2)
 
 
 def test_a_dry_run_shows_the_space_and_writes_nothing(tmp_path, capsys):

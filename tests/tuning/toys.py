@@ -4,11 +4,12 @@ import io
 import os
 
 import numpy as np
+import torch
 from datasets import ClassLabel, Dataset, DatasetDict, Features, Image
 from PIL.Image import fromarray
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, one_hot
 
-from lnlbench import Between, DatasetSource, LnlbenchError, Method, share
+from lnlbench import Between, DatasetSource, LnlbenchError, Method, Needs, Stage, share
 from lnlbench.testing.toy import toy_variant
 
 
@@ -51,3 +52,40 @@ class Dial(Method):
         mode: bool = True
 
         search = {"dial": Between(0.01, 0.99), "train.lr": None}
+
+
+class Checked(Toy):
+    """If `checked`, only the labels of a validation split of its own are known to be true."""
+
+    labels_are_true = False
+
+    def load(self):
+        splits = super().load()
+        return DatasetDict(**splits, validation=splits["test"]) if self.settings.checked else splits
+
+    class Settings(DatasetSource.Settings):
+        checked: bool = False
+
+
+class Crammer(Method):
+    """It names the first class, unless it has learnt the image by heart from its validation data."""
+
+    @classmethod
+    def needs(cls, settings):
+        return Needs(validation=settings.labels)
+
+    def stages(self):
+        return [Stage(start=self.cram, epoch=lambda _: iter(()))]
+
+    def cram(self):
+        self.images, self.labels = self.validation.infer(lambda images: images.flatten(1)), self.validation.labels
+
+    def predict(self, images):
+        distance, nearest = torch.cdist(images.flatten(1), self.images).min(1)
+        return one_hot(self.labels[nearest] * (distance < 0.1) * self.settings.crams, self.num_classes).float()
+
+    class Settings(Method.Settings):
+        crams: bool = False
+        labels: str = "noisy"
+
+        search = {"crams": (False, True), "train.lr": None}

@@ -51,6 +51,8 @@ def print_finding(finding: Finding) -> None:
             own = next((each for each in repeats if each and each[0].values == trial.values), [])
             table.add_row(str(number) if trial.values else "defaults", *values, _mean([trial]), _mean(own))
     out.print(table)
+    if len(finding.trials) < study.trials:
+        out.print(f"The space is covered after {counted(len(finding.trials), 'trial')}.")
     out.print(finding.verdict)
     out.print(f"The search took {len(finding.costs):,} runs and {duration(sum(finding.costs))}: {study.record}")
 

@@ -28,6 +28,7 @@ class ValidationSettings(BaseSettings):
     unused: int = Field(
         default=0, ge=0, description="Instead: so many clean images of each class that the recipe does not train on."
     )
+    hidden: bool = Field(default=False, description="Only for scoring: a method that needs validation gets other rows.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -192,7 +193,7 @@ class Experiment:
             "encoder": self.encoder,
             "backbone": {"name": self.backbone_name, **self.backbone.model_dump(mode="json")},
             "train": self.train.model_dump(mode="json"),
-            "validation": {key: value for key, value in self.recipe.validation if key != "unused" or value},
+            "validation": {key: value for key, value in self.recipe.validation if key in ("size", "labels") or value},
             "subset": self.recipe.subset.model_dump(mode="json"),
             **({"tuning": self.tuning.model_dump(mode="json")} if self.tuning else {}),
             "seed": self.seed,

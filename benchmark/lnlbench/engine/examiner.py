@@ -32,7 +32,7 @@ class Examiner:
         self._ledger = handout.context.ledger
         self._groups = metrics.shot_groups(variant.class_counts)
         self._tests = {name: handout.samples(split) for name, split in variant.tests.items()}
-        self._validation = handout.samples(variant.validation) if variant.validation else None
+        self._validation = handout.samples(handout.scored) if handout.scored else None
         is_whole = len(handout.context.data) == len(variant.train)
         self._train = handout.context.data if is_whole else handout.samples(variant.train)
         self.support = np.zeros((2, len(variant.train)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 
 from lnlbench.config.experiment import Experiment
@@ -13,6 +14,7 @@ from lnlbench.contracts.images import LazyImages
 from lnlbench.contracts.samples import Samples
 from lnlbench.contracts.settings import AUTO
 from lnlbench.contracts.split import Split
+from lnlbench.data.holding import lineage
 from lnlbench.data.variant import Variant, hold_out, with_true_labels
 from lnlbench.engine.assembly import Assembly, Blueprint
 from lnlbench.engine.devices import Devices
@@ -31,12 +33,28 @@ class Grants:
     validation: Split | None
     noise_rate: float | None
     privileged: list[str]
+    scored: Split | None
+    """The rows behind the run's validation scores."""
+
+
+def shared_validation(experiment: Experiment, variant: Variant) -> tuple[Split | None, Split | None]:
+    """What the method may have of the run's validation split, and what is scored."""
+    whole = variant.validation
+    if whole is None or not experiment.recipe.validation.hidden:
+        return whole, whole
+    needs = experiment.method.kind.needs(experiment.method.settings)
+    if needs.validation != "clean" or variant.train.true_label is not None or not variant.validation_is_clean:
+        return None, whole
+    # No other row has a true label, so every second one goes to the method, with its relatives.
+    numbers = np.arange(len(whole)) if whole.content is None else np.unique(lineage(whole), return_inverse=True)[1]
+    return whole.take(numbers % 2 == 1), whole.take(numbers % 2 == 0)
 
 
 def grant(experiment: Experiment, variant: Variant) -> Grants:
     choice = experiment.method
     needs, asked_by = choice.kind.needs(choice.settings), f"method={choice.name}"
     train, validation, noise_rate, privileged = variant.train, None, None, []
+    offered, scored = shared_validation(experiment, variant)
     if needs.noise_rate:
         noise_rate = getattr(choice.settings, "noise_rate", None)
         noise_rate = variant.wrong_rate if noise_rate is None else noise_rate
@@ -48,7 +66,7 @@ def grant(experiment: Experiment, variant: Variant) -> Grants:
             )
         privileged += ["noise_rate"] * (not is_estimated)
     if needs.validation:
-        validation, is_clean = variant.validation, variant.validation_is_clean
+        validation, is_clean = offered, variant.validation_is_clean
         if validation is None:
             (train, validation), is_clean = hold_out(train, needs.validation_size), False
         if needs.validation == "clean" and not is_clean:
@@ -61,7 +79,7 @@ def grant(experiment: Experiment, variant: Variant) -> Grants:
         privileged.append("true_labels")
     if experiment.tuning and experiment.tuning.labels == "clean" and "clean_validation" not in privileged:
         privileged.append("clean_validation")
-    return Grants(train, validation, noise_rate, privileged)
+    return Grants(train, validation, noise_rate, privileged, scored)
 
 
 class Handout(Assembly):
@@ -70,6 +88,7 @@ class Handout(Assembly):
         # So small a network as the probe's loses more to bf16's conversions than it gains.
         executor_for = partial(BackboneExecutor, devices=devices, compiled=train.compile, bf16=not experiment.is_probe)
         super().__init__(Blueprint.of(experiment), preprocessing, len(grants.train), executor_for)
+        self.scored = grants.scored
         self._devices, self._workers = devices, train.workers
         self._is_streamed = isinstance(grants.train.images, LazyImages)
         granted: dict[str, Any] = {}

@@ -1,13 +1,15 @@
 """From trials to a choice. Only validation scores come through here."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from lnlbench.config.experiment import Experiment
 from lnlbench.config.words import Words
-from lnlbench.data.variant import build_variant
+from lnlbench.data.variant import Variant, build_variant
+from lnlbench.engine.handout import shared_validation
 from lnlbench.errors import LnlbenchError, UsageError
 from lnlbench.runs.series import data_key
 from lnlbench.sweep.plan import Ending, Run
@@ -36,14 +38,12 @@ class Validation:
 
 def search(studies: Sequence[Study], train: Train) -> dict[Study, Finding | LnlbenchError]:
     """All studies go through their rounds together, to fill a machine or a cluster. One that fails stops no other."""
-    first = {study: study.first_trial.experiment for study in studies}
-    by_data = {data_key(experiment): experiment for experiment in first.values()}
-    validations = {key: _validation_of(experiment) for key, experiment in by_data.items()}
-    searches = {study: _rounds(study, validations[data_key(first[study])]) for study in studies}
+    validations = dict(_validations(studies))
+    searches = {study: _rounds(study, validations[study]) for study in studies}
     waiting = {study: next(rounds) for study, rounds in searches.items()}
     outcomes: dict[Study, Finding | LnlbenchError] = {}
     while waiting:
-        title = next(iter(waiting.values())).title  # all have the same number of trials
+        title = max(waiting.values(), key=lambda each: len(each.runs)).title
         endings = train([run for each in waiting.values() for run in each.runs], title)
         for study in list(waiting):
             try:
@@ -54,11 +54,21 @@ def search(studies: Sequence[Study], train: Train) -> dict[Study, Finding | Lnlb
     return {study: outcomes[study] for study in studies}
 
 
-def _validation_of(experiment: Experiment) -> Validation:
-    variant = build_variant(experiment.recipe, experiment.corruption_seed)
-    if variant.validation is None:
+def _validations(studies: Sequence[Study]) -> Iterator[tuple[Study, Validation]]:
+    """Each variant is built once."""
+    by_data = defaultdict(list)
+    for study in studies:
+        by_data[data_key(study.first_trial.experiment)].append(study)
+    for own in by_data.values():
+        first = own[0].first_trial.experiment
+        variant = build_variant(first.recipe, first.corruption_seed)
+        yield from ((study, _validation_of(study.first_trial.experiment, variant)) for study in own)
+
+
+def _validation_of(experiment: Experiment, variant: Variant) -> Validation:
+    if (scored := shared_validation(experiment, variant)[1]) is None:
         raise UsageError(f"validation.size=0: dataset={variant.name} has no validation split of its own to choose on.")
-    return Validation(len(variant.validation), "clean" if variant.validation_is_clean else "noisy")
+    return Validation(len(scored), "clean" if variant.validation_is_clean else "noisy")
 
 
 @dataclass(frozen=True)
@@ -69,16 +79,18 @@ class _Round:
 
 def _rounds(study: Study, validation: Validation) -> Generator[_Round, Endings, Finding]:
     seed, *fresh_seeds = study.search_seeds
-    sampler = Sampler(study.space, seed)
+    sampler = Sampler(study.space, seed, study.default_values, study.effective)
     trials: list[Trial] = []
     for size in round_sizes(study.trials):
         first = len(trials) or 1
         proposals: list[Words] = ([] if trials else [{}]) + sampler.ask(len(trials) + size - first)
-        title = f"Trials {len(trials) + 1} to {len(trials) + size} of {study.trials}"
+        if not proposals:
+            break
+        title = f"Trials {len(trials) + 1} to {len(trials) + len(proposals)} of {study.trials}"
         trials += yield from _tried(study, title, [(values, seed) for values in proposals])
         sampler.tell([trial.score or 0 for trial in trials[first:]])
         if first == 1:
-            sampler.tell_of_defaults(study.default_values, trials[0].score or 0)
+            sampler.tell_of_defaults(trials[0].score or 0)
     if all(trial.score is None for trial in trials):
         raise LnlbenchError("Every trial diverged. Search lower rates, as with train.lr=0.0001..0.01.")
     if not (contenders := _contenders(trials)):
@@ -96,10 +108,10 @@ def _scores(trials: list[Trial]) -> list[float | None]:
 
 
 def _contenders(trials: list[Trial]) -> list[Words]:
-    """The best of those that beat the defaults. A small space gives some values more than once."""
+    """The best of those that beat the defaults."""
     default = trials[0].score
-    better = {t.folder: t for t in trials if t.score is not None and (default is None or t.score > default)}
-    return [trial.values for trial in sorted(better.values(), key=lambda trial: -(trial.score or 0))[:FINALISTS]]
+    better = [t for t in trials if t.score is not None and (default is None or t.score > default)]
+    return [trial.values for trial in sorted(better, key=lambda trial: -(trial.score or 0))[:FINALISTS]]
 
 
 def _tried(study: Study, title: str, attempts: list[tuple[Words, int]]) -> Generator[_Round, Endings, list[Trial]]:

@@ -70,8 +70,13 @@ def describe_search(search: SearchSpace) -> str:
     return " ".join(words if LEARNING_RATE in search else [*words, LEARNING_RATE])
 
 
+def key_of(name: str) -> str:
+    """Of a setting as a method names it."""
+    return name if "." in name else f"method.{name}"
+
+
 def _by_key(search: SearchSpace) -> Space:
-    return {key if "." in key else f"method.{key}": values for key, values in search.items() if values is not None}
+    return {key_of(key): values for key, values in search.items() if values is not None}
 
 
 def checked(space: Space, words: Words) -> Space:

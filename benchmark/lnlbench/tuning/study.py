@@ -15,6 +15,7 @@ from lnlbench.errors import UsageError
 from lnlbench.results.folder import TRIALS, RunFolder
 from lnlbench.sweep.grid import expand
 from lnlbench.sweep.plan import Run, labels_of, refuse_hidden_difference, run_in
+from lnlbench.tuning.idle import idle_keys, without_idle
 from lnlbench.tuning.space import Space, as_search_word, checked, declared_space, is_searched, with_candidates
 
 FEWEST_TRIALS, USUAL_TRIALS, MOST_TRIALS = 2, 12, 1_000
@@ -66,9 +67,15 @@ class Study:
         name = digest([self.first_trial.experiment.id, space, self.overrides, self.trials])
         return RunFolder.of(self.default, self.output).path.with_name(f"tuning-{name}.json")
 
+    def effective(self, values: Words) -> Words:
+        """Without those that change nothing beside the others."""
+        idle = idle_keys(self.default, values)
+        return {key: value for key, value in values.items() if key not in idle}
+
     def trial(self, values: Words, seed: int) -> Run:
         """The seed also draws the noise and the held-out rows, so no two repeats are scored on the same labels."""
-        words = self.words | self.validation | values | {"subset.test": 0, "seed": seed, "data_seed": None}
+        sealed = {"subset.test": 0, "validation.hidden": True}
+        words = self.words | self.validation | values | sealed | {"seed": seed, "data_seed": None}
         label = " ".join([self.label, *(as_word(key, value) for key, value in values.items()), f"seed={seed}"])
         return run_in(self.trial_output, label, resolve(words))
 
@@ -98,7 +105,7 @@ def plan_studies(words: Mapping[str, Any], trials: int, output: Path) -> list[St
             space, overrides = _space(run, default, typed=set(words))
             own_validation, changed = _validation(own_words, validation, default)
             study = Study(
-                label, own_words, own_seeds, checked(space, own_words), own_validation,
+                label, own_words, own_seeds, _live(checked(space, own_words), default), own_validation,
                 tuple(sorted(overrides + changed)), trials, output,
             )  # fmt: skip
             refuse_hidden_difference(studies.setdefault(study.record, study).default, study.default)
@@ -123,6 +130,14 @@ def _space(run: Words, default: Experiment, typed: set[str]) -> tuple[Space, lis
             f"method={default.method.name} has nothing left to search. Give a range, such as train.lr=0.01..0.1."
         )
     return space, [as_search_word(key, run[key]) for key in typed & run.keys() if key in given or key in declared]
+
+
+def _live(space: Space, default: Experiment) -> Space:
+    if not (live := without_idle(space, default)):
+        raise UsageError(
+            f"method={default.method.name} has nothing left to search: {min(space)} changes nothing in this run."
+        )
+    return live
 
 
 def _validation(words: Words, given: Words, default: Experiment) -> tuple[Words, list[str]]:

@@ -85,6 +85,10 @@ class Rolt(Method):
 
     settings: Settings
 
+    @classmethod
+    def idle_settings(cls, settings: Settings, is_vectors: bool) -> tuple[str, ...]:
+        return () if settings.drw else ("reweight_after", "beta")
+
     checked_against = "the official code's selection, guesses, losses and gradients, with and without reweighting"
     departures = (
         "It follows the authors' code; the paper's body was not read. RoLT+, their variant of DivideMix, is not here.",

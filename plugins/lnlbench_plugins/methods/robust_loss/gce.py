@@ -64,6 +64,10 @@ class Gce(Method):
     def needs(cls, settings: Settings) -> Needs:
         return Needs(validation="noisy" if settings.truncated else None)
 
+    @classmethod
+    def idle_settings(cls, settings: Settings, is_vectors: bool) -> tuple[str, ...]:
+        return () if settings.truncated else ("k", "prune_start", "prune_period")
+
     checked_against = "losses, gradients and mask of the unofficial AlanChou/Truncated-Loss; no official code was found"
     departures = (
         "Only the paper's opening could be read: the defaults are those of the unofficial code.",
