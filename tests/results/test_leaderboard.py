@@ -13,15 +13,15 @@ def test_rows_average_their_seeds_and_count_failures(tmp_path, capsys):
     write(tmp_path, [*runs, report("inlc", 40, variant={"beta": 1}), report("dmm", None)])
     (setting,) = document(capsys, tmp_path)["settings"]
     assert [(row["label"], row["mean"], row["seeds"], row["failed"]) for row in setting["rows"]] == [
-        ("inlc", 60, [0], 0),
         ("erm", 52, [0, 1], 1),
+        ("inlc", 60, [0], 0),
         ("inlc beta=1", 40, [0], 0),
         ("dmm", None, [], 1),
     ]
-    assert [row["deviation"] for row in setting["rows"][:2]] == [None, pytest.approx(8**0.5)]
+    assert [row["deviation"] for row in setting["rows"][:2]] == [pytest.approx(8**0.5), None]
     printed = leaderboard(capsys, tmp_path).out
     assert "2, 1 failed" in printed
-    assert "One seed gives no deviation and no paired test" in printed
+    assert "One seed gives no deviation and no paired test" in leaderboard(capsys, tmp_path, "seed=0").out
 
 
 def test_folders_merge_and_a_run_in_both_counts_once(tmp_path, capsys):
@@ -85,8 +85,8 @@ def mixed(tmp_path):
     ("words", "expected"),
     [
         ("method=CE", [["erm"], ["erm"]]),
-        ("method=erm,inlc noise=none", [["inlc beta=1.0", "inlc beta=2.0", "erm"]]),
-        ("method.beta=2 noise=none", [["inlc beta=2.0", "erm"]]),
+        ("method=erm,inlc noise=none", [["erm", "inlc beta=1.0", "inlc beta=2.0"]]),
+        ("method.beta=2 noise=none", [["erm", "inlc beta=2.0"]]),
         ("Noise.Rate=.20", [["erm"]]),
         ("dataset=digits_noisy", [["erm"]]),
         ("dataset=digits method=erm train.milestones=[0.50] train.flip=False", [["erm"], ["erm"]]),

@@ -43,9 +43,9 @@ def asking_for(precision, *arguments):
 def test_precisions_share_a_row_unless_one_seed_was_run_in_both(tmp_path, capsys):
     runs = [report("erm", 50), asking_for("fp32", "erm", 52, 1), report("gce", 60), asking_for("fp32", "gce", 62)]
     (setting,) = document(capsys, write(tmp_path, runs))["settings"]
-    assert summary(setting) == [("gce train.precision=fp32", 62, 1), ("gce", 60, 2), ("erm", 51, 3)]
+    assert summary(setting) == [("erm", 51, 1), ("gce train.precision=fp32", 62, None), ("gce", 60, None)]
     assert setting["protocol"] == "digits"
-    assert ["train.precision=fp32" in line for line in setting["rows"][2]["command"].splitlines()] == [False, True]
+    assert ["train.precision=fp32" in line for line in setting["rows"][0]["command"].splitlines()] == [False, True]
 
 
 def test_the_tracks_share_no_table_and_no_mean_rank(tmp_path, capsys):

@@ -9,6 +9,7 @@ from lnlbench.config.words import as_word
 from lnlbench.errors import UsageError
 from lnlbench.reports.command import command, search_command
 from lnlbench.reports.conditions import caveats, hardware
+from lnlbench.reports.costs import Costs
 from lnlbench.reports.model import Entry, Leaderboard, Quoted, Setting, Standing
 from lnlbench.reports.naming import Naming
 from lnlbench.reports.protocols import departures
@@ -23,7 +24,12 @@ from lnlbench.results.uncertainty import headline, interval
 
 
 def build(
-    boards: list[list[Row]], metric_name: str | None, baseline: str | None, naming: Naming, warn: Callable[[str], None]
+    boards: list[list[Row]],
+    metric_name: str | None,
+    baseline: str | None,
+    naming: Naming,
+    costs: Costs,
+    warn: Callable[[str], None],
 ) -> Leaderboard:
     """A setting for each board, in their order. Without a `metric_name` each is ranked as suits its test set."""
     rows = [row for board in boards for row in board]
@@ -31,7 +37,7 @@ def build(
     asked = find_metric(metric_name, metrics) if metric_name else None
     if asked and asked is not ACCURACY and not any(row.values(asked.path) for row in rows):
         raise UsageError(f"--metric {asked.name}: it applies to none of these runs.")
-    judge = _Judge(asked, metrics, baseline, naming, Published(warn))
+    judge = _Judge(asked, metrics, baseline, naming, costs, Published(warn))
     by_track = defaultdict(list)
     for board in boards:
         by_track[track_of(board[0].first)].append(board)
@@ -72,12 +78,6 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known and len(known) == len(every) else None
 
 
-def _cost(report: Report) -> float | None:
-    images, size = number_at(report, "cost.backbone_images"), number_at(report, "dataset.train_size")
-    plain = (size or 0) * report["config"]["train"]["epochs"]
-    return images / plain if images and plain > 0 else None
-
-
 class _Judge:
     def __init__(
         self,
@@ -85,10 +85,11 @@ class _Judge:
         metrics: dict[str, Metric],
         baseline: str | None,
         naming: Naming,
+        costs: Costs,
         published: Published,
     ) -> None:
         self._asked, self._metrics, self._baseline = asked, metrics, baseline
-        self._naming, self._published = naming, published
+        self._naming, self._costs, self._published = naming, costs, published
 
     def settings(self, boards: list[list[Row]]) -> list[Setting]:
         """Of one track. Their titles need only tell them from each other."""
@@ -126,8 +127,16 @@ class _Judge:
 
     def _entries(self, rows: list[Row], metric: Metric) -> list[Entry]:
         values = {row.label: own for row in rows if not row.is_superseded and (own := row.values(metric.path))}
-        places = ranks({label: metric.badness(fmean(own.values())) for label, own in values.items()}, "min")
-        rows = sorted(rows, key=lambda row: (row.is_superseded, places.get(row.label, inf), row.label))
+        badness = {label: metric.badness(fmean(own.values())) for label, own in values.items()}
+        # A mean of fewer seeds varies more, so among many such rows one would lead by luck.
+        most_seeds = max(map(len, values.values()), default=0)
+        places = ranks({label: badness[label] for label, own in values.items() if len(own) == most_seeds}, "min")
+
+        def order(row: Row) -> tuple[bool, float, float, str]:
+            among_unranked = 0 if row.label in places else badness.get(row.label, inf)
+            return row.is_superseded, places.get(row.label, inf), among_unranked, row.label
+
+        rows = sorted(rows, key=order)
 
         def against(other: str | None, labels: Iterable[str]) -> dict[str, Difference]:
             ours = {label: values[label] for label in labels if label != other and label in values}
@@ -157,6 +166,7 @@ class _Judge:
             privileged=row.privileged,
             revisions=row.first["origin"]["revisions"],
             superseded=row.is_superseded,
+            lacks_seeds=bool(values) and not row.is_superseded and not rank,
             rank=int(rank) if rank else None,
             mean=means.get(metric.name),
             interval=interval(list(row.reports.values()), metric),
@@ -166,7 +176,7 @@ class _Judge:
             failed=len(row.reports) - len(row.finished),
             seconds=row.mean("cost.seconds"),
             backbone_images=row.mean("cost.backbone_images"),
-            cost=_mean(_cost(row.reports[folder]) for folder in row.finished),
+            cost=_mean(self._costs.of(row.reports[folder]) for folder in row.finished),
             hardware=hardware(row.reports.values()),
             means=means,
             deviations={name: spread for name, own in figures.items() if (spread := deviation(own)) is not None},
@@ -212,7 +222,7 @@ def _standings(settings: list[Setting], track: str) -> tuple[list[int], list[Sta
         )
 
     def order(label: str) -> tuple[float, float]:
-        """Methods without a mean rank follow, by how they placed where they ran."""
-        return means.get(label, inf), fmean(e.rank or inf for e in entries[label].values())
+        """Methods without a mean rank follow, by how they placed where they were ranked."""
+        return means.get(label, inf), fmean([e.rank for e in entries[label].values() if e.rank] or [inf])
 
     return ranked, [standing(label, entries[label]) for label in sorted(entries, key=order)]

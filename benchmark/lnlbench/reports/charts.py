@@ -31,6 +31,7 @@ class Series:
     rows: list[str]
     """The labels of the rows that it is drawn from."""
     points: list[Point]
+    is_ranked: bool = True
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def metric_title(metric: Metric) -> str:
 
 
 def series_of(row: Entry, points: list[Point]) -> Series:
-    return Series(row.label, f"{row.name} *" if row.privileged else row.name, [row.label], points)
+    return Series(row.label, f"{row.name} *" if row.privileged else row.name, [row.label], points, not row.lacks_seeds)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class SettingCharts:
 
     def _costs(self) -> Iterator[Chart]:
         """Time comes first where it compares."""
-        metric, about = self._setting.metric, "The dashed line joins the methods that no cheaper one beats."
+        metric, about = self._setting.metric, "The dashed line joins the ranked methods that no cheaper one beats."
         warning = "" if self._setting.times_compare else " These times are from different hardware, and do not compare."
         has_multiples = any(row.cost for row in self._setting.rows)
         samples = "Cost (multiples of plain training)" if has_multiples else "Samples through a network"

@@ -116,19 +116,20 @@ def _draw(axes: Axes, chart: Chart, named: list[str]) -> dict[str, Any]:
         (handles[series.label],) = axes.plot(
             xs, ys, color=colour, ls=dashes, lw=1.1, marker=MARKERS[place], ms=4, mfc=face, mew=0.9, zorder=3
         )
-    if chart.frontier:
-        axes.step(*zip(*_frontier(chart), strict=True), where="post", color=GREY, ls="--", lw=0.7, zorder=0)
+    if chart.frontier and (steps := _frontier(chart)):
+        axes.step(*zip(*steps, strict=True), where="post", color=GREY, ls="--", lw=0.7, zorder=0)
     _dress(axes, chart.x, chart.y)
     return handles
 
 
 def _frontier(chart: Chart) -> list[tuple[float, float]]:
-    """The points that no cheaper one beats, and on to the dearest."""
+    """The ranked points that no cheaper one beats, and on to the dearest."""
     steps: list[tuple[float, float]] = []
-    for point in sorted((series.points[0] for series in chart.series), key=lambda p: (p.x, -chart.frontier * p.y)):
+    ranked = [series.points[0] for series in chart.series if series.is_ranked]
+    for point in sorted(ranked, key=lambda p: (p.x, -chart.frontier * p.y)):
         if not steps or chart.frontier * (point.y - steps[-1][1]) > 0:
             steps.append((point.x, point.y))
-    return [*steps, (max(series.points[0].x for series in chart.series), steps[-1][1])]
+    return [*steps, (max(series.points[0].x for series in chart.series), steps[-1][1])] if steps else []
 
 
 def _dress(axes: Axes, x: Axis, y: Axis) -> None:

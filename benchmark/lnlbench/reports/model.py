@@ -40,6 +40,8 @@ class Entry:
     revisions: dict[str, int]
     superseded: bool
     """By runs of a newer revision. It has no rank, and is compared with nothing."""
+    lacks_seeds: bool
+    """It has fewer than another row of its setting. It is compared, but has no rank."""
     rank: int | None
     mean: float | None
     interval: Interval | None
@@ -51,7 +53,7 @@ class Entry:
     seconds: float | None
     backbone_images: float | None
     cost: float | None
-    """Those images in multiples of one plain training's. Unlike time, it does not depend on the hardware."""
+    """Those images in multiples of one plain training's. Without any, its time in multiples of that training's."""
     hardware: list[str]
     means: dict[str, float]
     deviations: dict[str, float]

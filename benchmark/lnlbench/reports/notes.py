@@ -14,9 +14,11 @@ GLOSSARY = {
     "balanced": "Balanced accuracy is the mean over the classes. It is the default where test classes are unequal.",
     "spread": "Mean ± standard deviation over seeds.",
     "one_seed": "One seed gives no deviation and no paired test: its place in the order is untested.",
+    "lacks_seeds": "A row with fewer seeds than another of its setting is shown, but not ranked.",
     "tied": f"{TIED} cannot be told apart from the leader (paired t-test at 5%, not corrected for many tests).",
     "decide": "Seeds to decide: about how many would settle a comparison that is open, if its gap and spread held.",
-    "cost": "Cost: the samples sent through a network, in multiples of a plain training. Hardware does not affect it.",
+    "cost": "Cost: the samples sent through a network, in multiples of a plain training. For a method that sends none, "
+    "it is the time in multiples of that training's.",
     "tuned": "The cost and time of a tuned row are those of one run, without its search.",
 }
 
@@ -53,6 +55,8 @@ class Notes:
             yield GLOSSARY["balanced"]
         if any(row.deviation is not None for row in self.rows):
             yield GLOSSARY["spread"]
+        if any(row.lacks_seeds for row in self.rows):
+            yield GLOSSARY["lacks_seeds"]
         ranked = [row for row in self.rows if row.rank]
         if any(len(row.seeds) == 1 for row in ranked):
             yield GLOSSARY["one_seed"]

@@ -10,6 +10,7 @@ from lnlbench.reports.build import build
 from lnlbench.reports.charts import Chart, SettingCharts
 from lnlbench.reports.citations import Citations
 from lnlbench.reports.columns import column_name
+from lnlbench.reports.costs import Costs
 from lnlbench.reports.html import html
 from lnlbench.reports.latex import Dress, latex
 from lnlbench.reports.layout import Layout
@@ -52,7 +53,8 @@ class Publication:
             labels = [baseline, *labels] if baseline and baseline not in labels else labels
             runs = [kept for rows in runs if (kept := [row for row in rows if row.label in labels])]
         self.runs, self._warn, self._citations = runs, warn, Citations(warn)
-        self.board = build(runs, metric, baseline, Naming(every, self._citations, names), warn)
+        costs = Costs(report for row in every for report in row.reports.values())
+        self.board = build(runs, metric, baseline, Naming(every, self._citations, names), costs, warn)
         columns = layout.columns and [column_name(word, self.board.metrics) for word in layout.columns]
         self._layout = replace(layout, rows=labels, columns=columns)
 

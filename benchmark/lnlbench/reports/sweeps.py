@@ -26,7 +26,7 @@ def sweep_charts(board: Leaderboard, runs: list[list[Row]]) -> Iterator[Chart]:
         for ladder in _ladders(key, words, [_value(key, own, rows) for own, rows in zip(words, runs, strict=True)]):
             yield from _across_settings(board, key, ladder)
     for place, setting in enumerate(board.settings):
-        rows = [row for row in setting.rows if row.rank and not row.tuning]
+        rows = [row for row in setting.rows if (row.rank or row.lacks_seeds) and not row.tuning]
         for key in sorted({word.partition("=")[0] for row in rows for word in row.label.split()[1:] if "=" in word}):
             yield from _within_setting(place, setting, rows, key)
 

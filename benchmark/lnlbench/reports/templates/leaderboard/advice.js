@@ -7,7 +7,7 @@ function picks(ranked) {
   const isPlain = (method) => !method.privileged.length && !method.searchRuns;
   const wants = [ranked[0].searchRuns && "without tuning", ranked[0].privileged.length && "on noisy labels alone"];
   const found = [
-    [ranked.length > 1 ? "Best" : "The only method", ranked[0]],
+    [ranked.length > 1 ? "Best" : "The only ranked method", ranked[0]],
     [`Best ${wants.filter(Boolean).join(", ")}`, ranked.find(isPlain)],
     ["Best at low cost", ranked.find((method) => isPlain(method) && isCheap(method))],
   ];

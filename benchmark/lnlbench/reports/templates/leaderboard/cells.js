@@ -67,6 +67,7 @@ function readingNotes(settings, rows, columns) {
     settings.some(({ metric }) => metric.lower_is_better) && glossary.lower,
     settings.some(({ metric }) => metric.name === "balanced") && glossary.balanced,
     rows.some((row) => row.deviation != null) && glossary.spread,
+    rows.some((row) => row.lacks_seeds) && glossary.lacks_seeds,
     rows.some((row) => row.rank && row.seeds.length === 1) && glossary.one_seed,
     rows.some((row) => row.isTied) && glossary.tied,
     hasGaps && `vs ${referenceName()}: the mean difference over runs with the same seed and data${interval}.`,

@@ -1,17 +1,17 @@
 // The charts of reports/charts.py, drawn with Observable Plot.
 const MARGINS = { marginTop: 26, marginLeft: 40, marginBottom: 42 };
 
-// The points that no cheaper one beats, and on to the dearest.
+// The ranked points that no cheaper one beats, and on to the dearest.
 function frontier(points, sign) {
   const steps = [];
   for (const point of d3.sort(
-    points,
+    points.filter(({ series }) => series.is_ranked),
     ({ x }) => x,
     ({ y }) => -sign * y,
   )) {
     if (!steps.length || sign * (point.y - steps.at(-1).y) > 0) steps.push(point);
   }
-  return [...steps, { x: d3.max(points, ({ x }) => x), y: steps.at(-1).y }];
+  return steps.length ? [...steps, { x: d3.max(points, ({ x }) => x), y: steps.at(-1).y }] : [];
 }
 
 function scaleOf({ label, log, ticks, names }, values) {

@@ -2,10 +2,11 @@
 const mean = (values) => d3.fsum(values) / values.length;
 const meanIfKnown = (values) => (values.length && values.every((value) => value != null) ? mean(values) : null);
 const badness = (metric, value) => +(metric.lower_is_better ? value : -value).toFixed(9);
-const isRankable = (row) => row.mean != null && !row.superseded;
+const isComparable = (row) => row.mean != null && !row.superseded;
+const isRankable = (row) => isComparable(row) && !row.lacks_seeds;
 
 function pairedDifference(row, other) {
-  if (!other || row.label === other.label || !isRankable(row) || !isRankable(other)) return null;
+  if (!other || row.label === other.label || !isComparable(row) || !isComparable(other)) return null;
   const theirs = new Map(d3.zip(other.draws, other.values));
   const gaps = row.draws.flatMap((draw, i) => (theirs.has(draw) ? [row.values[i] - theirs.get(draw)] : []));
   if (gaps.length < 2) return gaps.length ? { mean: gaps[0] } : null;
@@ -36,7 +37,7 @@ function judged(setting) {
     rank: ranks.has(row) ? ranks.get(row) + 1 : null,
     overallRank: overall.has(row) ? overall.get(row) + 1 : null,
     leads: ranks.get(row) === 0 && field.length > 1,
-    isTied: ranks.has(row) && Boolean(pairedDifference(row, field[0])?.isOpen),
+    isTied: passesFilter(row) && Boolean(pairedDifference(row, field[0])?.isOpen),
     gap: pairedDifference(row, reference),
     gain: row.tuning && pairedDifference(row, rowOf(row.untuned)),
   });
@@ -90,7 +91,7 @@ function standings(track) {
       citations: own[0].citations,
       privileged: [...new Set(own.flatMap((row) => row.privileged))],
       leads: own.some((row) => row.leads),
-      ownRank: mean(own.map((row) => row.rank ?? ALL_ROWS.length)),
+      ownRank: d3.mean(own, (row) => row.rank) ?? Infinity,
       meanRank: over((_, table) => sharedRank(table, label)),
       score: over((row) => row.mean),
       gap: view.reference && over((row) => row.gap?.mean),
