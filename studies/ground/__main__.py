@@ -32,8 +32,8 @@ def _cases(asked: argparse.Namespace) -> Iterator[Case]:
     for seed in map(int, asked.seeds.split(",")):
         for name, table in (TABLES | IMAGES if asked.images else TABLES).items():
             yield from cases_of(name, table, seed) if asked.only in name else ()
-        for file in sorted(asked.real.glob(f"*{asked.only}*.npz")) if asked.real else ():
-            yield from real_cases(file, seed)
+        for file in sorted(asked.real.glob("*.npz")) if asked.real else ():
+            yield from real_cases(file, seed) if asked.only in file.stem else ()
 
 
 def main() -> None:

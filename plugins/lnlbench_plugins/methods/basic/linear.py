@@ -1,6 +1,6 @@
 import math
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Collection, Sequence
+from typing import Annotated, Any
 
 import torch
 from pydantic import Field
@@ -25,6 +25,10 @@ class Linear(Method):
     revision = 2
     renamed = dict.fromkeys(["candidates", "class_weights", "fold", "penalties", "penalty", "method.choosing"])
     paper = "Alain and Bengio, Understanding Intermediate Layers Using Linear Classifier Probes, 2016."
+
+    @classmethod
+    def idle_settings(cls, settings: Any, is_vectors: bool) -> Collection[str]:
+        return ("train.lr",)
 
     def setup(self) -> None:
         width = self.data.infer(lambda inputs: inputs.flatten(1), torch.arange(1)).shape[1]
@@ -70,7 +74,7 @@ class Linear(Method):
         )
         class_weight: ClassWeight = "balanced"
 
-        search = {"penalties": (PENALTIES, (3,), (0.3,), (0.03,)), "train.lr": None}
+        search = {"penalties": (PENALTIES, (3,), (0.3,), (0.03,))}
 
     settings: Settings
 

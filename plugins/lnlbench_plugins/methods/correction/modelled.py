@@ -1,6 +1,7 @@
 """What `posterior` and `prototypes` share: the toolkit's model of the noise, as a method's state and report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import torch
 from pydantic import Field
@@ -17,6 +18,10 @@ from lnlbench_plugins.methods.solved import ClassWeight, single_step
 
 
 class Modelled(Method):
+    @classmethod
+    def idle_settings(cls, settings: Any, is_vectors: bool) -> Collection[str]:
+        return ("train.lr",)
+
     def setup(self) -> None:
         self.classifier = Classifier(self.num_classes)
         self.targets = one_hot(self.data.labels, self.num_classes)

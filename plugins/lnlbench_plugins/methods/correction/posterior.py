@@ -1,6 +1,6 @@
 """Posterior, this project's own method. docs/posterior.md explains each part and measures what it adds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from lnlbench_plugins.methods.correction.modelled import Modelled
 from lnlbench_plugins.methods.correction.stored_means import with_classifier
 
 PROTOTYPES_ON_PIXELS = 0.5
+OF_THE_NETWORK = "train.lr", "warmup", "memory", "alpha", "view", "adjustment"
 
 
 class Posterior(Modelled):
@@ -25,6 +26,10 @@ class Posterior(Modelled):
     revision = 3
     renamed = {"prototypes": None, "noise": None, "view": None}
     paper = "lnlbench's own method, which has no paper. The manual's page docs/posterior.md describes it."
+
+    @classmethod
+    def idle_settings(cls, settings: Any, is_vectors: bool) -> Collection[str]:
+        return OF_THE_NETWORK if is_vectors and settings.prototypes is None else ()
 
     @property
     def learns_features(self) -> bool:

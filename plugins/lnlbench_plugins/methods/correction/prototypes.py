@@ -25,7 +25,7 @@ class Prototypes(Modelled):
         return with_classifier(weights, "means", float(words["method.scale"])) if "means.weight" in weights else weights
 
     class Settings(Modelled.Settings):
-        search = {"sharpness": Between(1, 2.5), "shrinkage": (None, 0.2, 0.67, 0.95), "train.lr": None}
+        search = {"sharpness": Between(1, 2.5), "shrinkage": (None, 0.2, 0.67, 0.95)}
 
     settings: Settings
 
