@@ -56,6 +56,14 @@ def test_the_leaderboard_passes_without_any_download(capsys, monkeypatch):
         ({"metrics.accuracy": 99.9}, "accuracy is 99.90, but its history gives "),
         ({"metrics.balanced": 99.9}, "balanced is 99.90, but per_class gives "),
         ({"metrics.few": 99.9}, "few is 99.90, but per_class gives 0."),
+        ({"metrics.ece": -3}, "ece is -3, which lies outside 0 to 100"),
+        ({"metrics.noise_auroc": 1.2}, "noise_auroc is 1.2, which lies outside 0 to 1"),
+        ({"metrics.top5": 1.0}, "top5 is 1.00, which is less than accuracy"),
+        ({"metrics.per_class": [150, 50] * 5}, "per_class.0 is 150, which lies outside 0 to 100"),
+        ({"metrics.per_class": [50] * 9}, "the length of per_class is 9"),
+        ({"cost.backbone_images": 1000}, "cost.images_per_second is"),
+        ({"dataset.train_size": 1000}, "dataset.train_size is 1000, but class_counts gives"),
+        ({"dataset.wrong_rate": 0.9}, "dataset.wrong_rate is 0.90, but"),
         ({"config.seed": 1}, "the folder's name is 4baf90cfb7b2, but"),
         ({"config.train.epochs": 30}, "protocol_id is 43578b3f738d, but its config gives "),
         ({"config.noise.rate": 0.5}, "dataset.recipe is "),
@@ -122,17 +130,61 @@ def test_a_file_that_a_result_names_is_never_run(key, light, tmp_path, capsys):
 
 def test_only_training_again_finds_a_forgery_that_agrees_with_itself(light, capsys):
     assert command(capsys, "verify", light, "--rerun")[0] == 0
-    figures = ("accuracy", "accuracy_last", "accuracy_oracle", "balanced", "many", "medium", "few")
-    edit(light, {f"metrics.{name}": 99.0 for name in figures} | {"metrics.per_class": [99.0] * 10})
-    epochs = [json.loads(line) | {"accuracy": 99.0} for line in (light / "history.jsonl").read_text().splitlines()]
+    figures = ("accuracy", "accuracy_last", "accuracy_oracle", "balanced", "top5", "many", "medium", "few")
+    edit(light, {f"metrics.{name}": 100.0 for name in figures} | {"metrics.per_class": [100.0] * 10})
+    epochs = [json.loads(line) | {"accuracy": 100.0} for line in (light / "history.jsonl").read_text().splitlines()]
     RunFolder(light).write_history(epochs)
     assert command(capsys, "verify", light)[0] == 0
     status, printed = command(capsys, "verify", light, "--rerun")
-    assert (status, "accuracy is 99.00, but training again gives" in printed) == (1, True)
+    assert (status, "accuracy is 100.00, but training again gives" in printed) == (1, True)
     assert "more than 0.01 away" in printed
     edit(light, {"environment.device_name": "another machine"})
     assert "whose 95% interval is" in command(capsys, "verify", light, "--rerun")[1]
     assert command(capsys, "verify", light, "--rerun", "--tolerance", 100)[0] == 0
+
+
+def test_training_again_checks_every_figure(trained, light, capsys):
+    cost = trained.result["cost"]
+    edits = {"metrics.ece": 0.5, "metrics.noise_auroc": 0.999, "metrics.top5": 99.9, "metrics.memorization": 0.123}
+    edit(light, edits | {f"cost.{name}": 2 * cost[name] for name in ("backbone_images", "images_per_second")})
+    status, printed = command(capsys, "verify", light, "--rerun")
+    assert status == 1
+    for name in ("ece", "noise_auroc", "top5", "memorization", "cost.backbone_images"):
+        assert f": {name} is " in printed
+
+
+def test_a_whole_run_must_agree_with_its_table_of_samples(trained, tmp_path, capsys):
+    folder = shutil.copytree(trained.folder, tmp_path / trained.folder.name)
+    edit(folder, {"metrics.noise_auroc": trained.result["metrics"]["noise_auroc"] + 0.004})
+    assert "but samples.parquet gives" in command(capsys, "verify", folder)[1]
+
+
+def test_an_accuracy_must_be_that_of_a_whole_number_of_samples(trained, light, capsys):
+    edit(light, {"metrics.per_class": [recall + 0.004 for recall in trained.result["metrics"]["per_class"]]})
+    assert "which no whole number of" in command(capsys, "verify", light)[1]
+
+
+def test_plugins_in_files_are_checked_once_the_user_names_them(tmp_path, capsys):
+    sources = {
+        "loss": "from lnlbench_plugins.methods.basic.erm import Erm\nclass Mine(Erm): pass",
+        "data": "from lnlbench_plugins.datasets.digits import Digits\nclass Mine(Digits): pass",
+        "net": "from torch import nn\ndef Mine(): return nn.Flatten()",
+    }
+    for name, source in sources.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    method, data, net = (f"{tmp_path / name}.py:Mine" for name in sources)
+    run = execute(
+        experiment(f"method={method}", f"dataset={data}", f"backbone={net}", "train.epochs=1"), tmp_path / "r"
+    )
+    copy_runs({run.folder: run.result}, kept := tmp_path / "kept", pytest.fail)
+    named = "--method", method, "--plugin", data, "--backbone", net
+    assert "--backbone FILE.py" in command(capsys, "verify", kept)[1]
+    assert "--method FILE.py:CLASS" in command(capsys, "verify", kept, *named[2:])[1]
+    status, printed = command(capsys, "verify", kept, "--rerun", *named)
+    assert (status, "1 run passed.\n" in printed) == (0, True), printed
+    assert command(capsys, "verify", STORED, *named[:2])[0] == 2
+    (tmp_path / "loss.py").write_text(f"{sources['loss']}\nEDITED = True")
+    assert "the source code of its method has changed" in command(capsys, "verify", kept, *named)[1]
 
 
 def test_the_version_is_that_of_the_package_and_of_its_citation(capsys):

@@ -1,27 +1,32 @@
 """Checking submitted results against themselves, today's code and the data, and by training them again."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import lnlbench_registry as registry
-from lnlbench.api.rerun import rerun_faults
+from lnlbench.api.rerun import has_same_arithmetic, rerun_faults, train_again
+from lnlbench.api.stand_ins import StandIns
+from lnlbench.backbones.own import find_maker
 from lnlbench.config.backbone import own_reference
 from lnlbench.config.choose import pick_from
 from lnlbench.config.experiment import Choice, Experiment
 from lnlbench.config.resolve import resolve
 from lnlbench.config.words import FROM, GROUP_OF_KEY, Words, flatten, is_none
-from lnlbench.contracts.code import code_digest
 from lnlbench.contracts.revisions import FIRST, built_in_revisions, revision_of
 from lnlbench.contracts.source import DatasetSource
+from lnlbench.contracts.split import Split
 from lnlbench.data.variant import build_variant
 from lnlbench.errors import LnlbenchError
 from lnlbench.results.folder import Report
 from lnlbench.runs.cleaning import estimates_rate
-from lnlbench.runs.consistency import inconsistencies, mismatch, of_classes
+from lnlbench.runs.consistency import inconsistencies, mismatch, of_classes, of_samples
 from lnlbench.runs.execute import describe_data
 from lnlbench.runs.observer import Observer
+from lnlbench.runs.provenance import code_of
 
 
 @dataclass
@@ -37,21 +42,34 @@ class _Uncheckable(Exception):
 
 
 class Verifier:
-    """With `rerun`, a run that cannot be trained again has a fault. `tolerance` is in points of the score."""
+    """With `rerun`, a run that cannot be trained again has a fault. `tolerance` is in points."""
 
-    def __init__(self, rerun: bool = False, tolerance: float | None = None, observer: Observer | None = None) -> None:
+    def __init__(
+        self,
+        rerun: bool = False,
+        tolerance: float | None = None,
+        observer: Observer | None = None,
+        stand_ins: StandIns | None = None,
+    ) -> None:
         self._rerun, self._tolerance, self._observer = rerun, tolerance, observer
-        self._descriptions: dict[tuple[str, int], dict[str, Any]] = {}
+        self._stand_ins = stand_ins or StandIns()
+        self._data: dict[tuple[str, int], tuple[dict[str, Any], Split]] = {}
 
     def verdict(self, folder: Path, report: Report) -> Verdict:
         verdict = Verdict(folder, list(inconsistencies(folder, report)))
         try:
-            experiment = _experiment(report)
+            experiment = _experiment(report, self._stand_ins)
             verdict.faults += _against_config(report, experiment)
             if not verdict.faults:
-                verdict.faults += self._against_data(report, experiment)
+                verdict.faults += self._against_data(folder, report, experiment)
             if self._rerun and not verdict.faults and "metrics" in report:
-                verdict.faults += rerun_faults(report, experiment, self._tolerance, self._observer)
+                again = train_again(report, experiment, self._observer)
+                verdict.faults += rerun_faults(report, again, self._tolerance)
+                if self._tolerance is None and not has_same_arithmetic(report, again):
+                    verdict.unchecked = (
+                        "this machine rounds otherwise, so only accuracy, balanced and top5 were compared with the new "
+                        "run. --tolerance POINTS compares more"
+                    )
         except _Uncheckable as reason:
             verdict.unchecked = str(reason)
             verdict.faults += [f"it cannot be trained again: {reason}."] if self._rerun else []
@@ -59,14 +77,16 @@ class Verifier:
             verdict.faults.append(str(error))
         return verdict
 
-    def _against_data(self, report: Report, experiment: Experiment) -> Iterator[str]:
+    def _against_data(self, folder: Path, report: Report, experiment: Experiment) -> Iterator[str]:
         recipe, seed = experiment.recipe, experiment.corruption_seed
-        if (key := (str(recipe), seed)) not in self._descriptions:
+        if (key := (str(recipe), seed)) not in self._data:
             missing = [part.name for name, part in experiment.parts.items() if name != "method" and _is_missing(part)]
             if missing and not self._rerun:  # training again downloads what it needs, as any run does
                 raise _Uncheckable(f"the data of {missing[0]} is not at hand, so the fingerprint is not checked")
-            self._descriptions[key] = describe_data(build_variant(recipe, seed))
-        recorded, actual = report["dataset"], self._descriptions[key]
+            variant = build_variant(recipe, seed)
+            labels = replace(variant.train, images=np.empty((len(variant.train), 0, 0, 0), np.uint8))
+            self._data[key] = describe_data(variant), labels
+        recorded, (actual, labels) = report["dataset"], self._data[key]
         if recorded["fingerprint"] != actual["fingerprint"]:
             yield from mismatch("dataset.fingerprint", recorded["fingerprint"], "the recipe", actual["fingerprint"])
             return
@@ -74,19 +94,27 @@ class Verifier:
             yield from mismatch(f"dataset.{name}", recorded[name], "the recipe", actual[name])
         if "metrics" in report and "test_counts" not in recorded:
             yield from of_classes(report | {"dataset": actual})
+        if "metrics" in report:
+            yield from of_samples(folder, report, labels)
 
 
-def _experiment(report: Report) -> Experiment:
+def _experiment(report: Report, stand_ins: StandIns) -> Experiment:
     words, origin = flatten(report["config"]), report["origin"]
     if "config" in words:
         raise LnlbenchError("its config refers to another file, which no run's config does.")
-    if own_reference(words):
-        raise _Uncheckable(f"backbone={words['backbone']} is not installed")
-    kinds = {key: _installed(key, words) for key in GROUP_OF_KEY if not is_none(words.get(key))}
+    named = stand_ins.words_for(words)
+    if "backbone" in named and find_maker(named["backbone"])[0] != words["backbone"]:
+        raise _Uncheckable("it is outdated, as the source code of its backbone has changed")
+    if "backbone" not in named and own_reference(words):
+        raise _Uncheckable(f"backbone={words['backbone']} is not installed. Name it with --backbone FILE.py:NAME")
+    words |= named
+    keys = [key for key in GROUP_OF_KEY if not is_none(words.get(key))]
+    picked = {key: pick_from(key, words) if key in named else _installed(key, words) for key in keys}
+    kinds = {key: kind for key, (_, kind) in picked.items()}
     today = {key: revision_of(kind) for key, kind in kinds.items() if key != "protocol"}
     today |= built_in_revisions(report["config"])
     older = list(_older_parts(origin["revisions"], today))
-    edited = [key for key, digest in origin["code"].items() if key in kinds and digest != code_digest(kinds[key])]
+    edited = [key for key, digest in origin["code"].items() if key in kinds and digest != code_of(*picked[key])]
     if changes := older + [f"the source code of its {key} has changed" for key in edited]:
         raise _Uncheckable(f"it is outdated, as {changes[0]}")
     # Published data lies elsewhere on this machine than on the one that made the run.
@@ -96,13 +124,14 @@ def _experiment(report: Report) -> Experiment:
     return resolve(words)
 
 
-def _installed(key: str, words: Words) -> Any:
+def _installed(key: str, words: Words) -> tuple[registry.Plugin, Any]:
     """A result never makes its reader load a file that it names."""
     address = str(words.get(f"{key}.{FROM}") or words[key])
     is_file = any(registry.is_file_reference(str(name)) for name in (address, words[key]))
     if is_file or not registry.matches(GROUP_OF_KEY[key], address):
-        raise _Uncheckable(f"{key}={words[key]} is not installed")
-    return pick_from(key, words)[1]
+        option = "--method" if key == "method" else "--plugin"
+        raise _Uncheckable(f"{key}={words[key]} is not installed. Install it, or name it with {option} FILE.py:CLASS")
+    return pick_from(key, words)
 
 
 def _older_parts(recorded: dict[str, int], today: dict[str, int]) -> Iterable[str]:

@@ -14,16 +14,32 @@ from lnlbench.errors import LnlbenchError, UsageError
 Folders = Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Folders of runs, or single runs.")]
 Rerun = Annotated[bool, typer.Option("--rerun", help="Also train each run again, in a temporary folder.")]
 Tolerance = Annotated[
-    float | None, typer.Option(min=0, metavar="POINTS", help="With --rerun: how far the two scores may differ.")
+    float | None, typer.Option(min=0, metavar="POINTS", help="With --rerun: how far a figure may differ.")
 ]
+Methods = Annotated[
+    list[str] | None, typer.Option(metavar="FILE.py:CLASS", help="A run's own method. Naming the file lets it be run.")
+]
+Plugins = Annotated[
+    list[str] | None, typer.Option(metavar="FILE.py:CLASS", help="The same for a data set, corruption or protocol.")
+]
+Backbones = Annotated[list[str] | None, typer.Option(metavar="FILE.py:NAME", help="The same for a backbone.")]
 
 
-def verify(folders: Folders, rerun: Rerun = False, tolerance: Tolerance = None, debug: Debug = False) -> None:
+def verify(
+    folders: Folders,
+    rerun: Rerun = False,
+    tolerance: Tolerance = None,
+    method: Methods = None,
+    plugin: Plugins = None,
+    backbone: Backbones = None,
+    debug: Debug = False,
+) -> None:
     """Check results against their own history, ids and config, and against the data where it is at hand.
 
     \b
     lnlbench verify leaderboard
     lnlbench verify leaderboard/digits-lt/gce --rerun
+    lnlbench verify runs --method ./my_loss.py:MyLoss
     """
     from lnlbench.reports.numbers import counted
     from lnlbench.reports.text import one_line
@@ -35,10 +51,13 @@ def verify(folders: Folders, rerun: Rerun = False, tolerance: Tolerance = None, 
     if not (found.reports or found.problems):
         raise LnlbenchError(f"There is no finished run under {', '.join(map(str, folders))}.")
 
+    from lnlbench.api.stand_ins import StandIns
     from lnlbench.api.verify import Verifier
     from lnlbench.runs.observer import Log
 
-    verifier, out = Verifier(rerun, tolerance, Log(sys.stderr)), console()
+    stand_ins = StandIns([*(method or ()), *(plugin or ())], backbone or ())
+    stand_ins.refuse_unused(found.reports.values())
+    verifier, out = Verifier(rerun, tolerance, Log(sys.stderr), stand_ins), console()
     failed, unchecked = len(found.problems), Counter[str]()
     for problem in found.problems:
         out.print(one_line(problem))

@@ -7,14 +7,18 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import yaml
 
 from lnlbench.config.identity import run_id
+from lnlbench.contracts.split import Split
+from lnlbench.engine.examiner import noise_metrics
 from lnlbench.engine.metrics import SHOT_GROUPS, shot_groups
 from lnlbench.errors import LnlbenchError
 from lnlbench.results.folder import Report, RunFolder, at
 from lnlbench.results.history import read_history
 from lnlbench.results.uncertainty import counts_of, recalls_of
+from lnlbench.runs.plausibility import impossibilities, scale_of
 
 ROUNDING = 0.0051
 """A light copy keeps two decimals of its history."""
@@ -25,7 +29,9 @@ Epoch = dict[str, Any]
 def inconsistencies(folder: Path, report: Report) -> Iterator[str]:
     try:
         yield from _of_identity(folder, report)
+        yield from _of_data(report["dataset"])
         if "metrics" in report:
+            yield from impossibilities(report)
             yield from of_classes(report)
             yield from _of_history(report, read_history(folder))
     except LnlbenchError as error:
@@ -56,10 +62,45 @@ def _of_identity(folder: Path, report: Report) -> Iterator[str]:
             yield from mismatch(f"config.{key}", section, file.name, at(saved, key))
 
 
+def _of_data(data: dict[str, Any]) -> Iterator[str]:
+    yield from mismatch("dataset.train_size", data["train_size"], "class_counts", sum(data["class_counts"]))
+    if data["wrong_rate"] is not None:
+        both = float(data["id_noise_rate"] + data["ood_rate"])
+        yield from mismatch("dataset.wrong_rate", data["wrong_rate"], "id_noise_rate with ood_rate", both)
+
+
+def of_samples(folder: Path, report: Report, train: Split) -> Iterator[str]:
+    """The figures that follow from the true labels and the table of samples, which a light copy lacks."""
+    if not (file := RunFolder(folder).samples).exists():
+        return
+    try:
+        expected = noise_metrics(train, {str(name): own.to_numpy() for name, own in pd.read_parquet(file).items()})
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        yield f"{file.name} is damaged: {error!r}."
+        return
+    for name, value in expected.items():
+        yield from figure_mismatch(name, report["metrics"].get(name), file.name, value, ROUNDING)
+
+
+def figure_mismatch(
+    name: str, recorded: float | None, source: str, expected: float | None, points: float
+) -> Iterator[str]:
+    """Of a metric. A point is a hundredth of its range."""
+    if recorded is None or expected is None:
+        yield from mismatch(name, recorded, source, expected)
+    elif abs(recorded - expected) > (allowed := points * scale_of(name) / 100):
+        digits = 2 if scale_of(name) == 100 else 4
+        yield f"{name} is {recorded:.{digits}f}, but {source} gives {expected:.{digits}f}, more than {allowed:g} away."
+
+
 def of_classes(report: Report) -> Iterator[str]:
     """The accuracies of the classes must add up to the figures that are made of them."""
     metrics, recalls, counts = report["metrics"], recalls_of(report), counts_of(report)
     if metrics["accuracy"] is None:
+        return
+    classes = len(report["dataset"]["class_counts"])
+    if faults := list(mismatch("the length of per_class", len(metrics["per_class"]), "class_counts", classes)):
+        yield from faults
         return
     expected: dict[str, float | None] = {"balanced": fmean(recalls)}
     if counts:

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 import lnlbench_registry as registry
-from lnlbench.config.experiment import Choice, Experiment
+from lnlbench.config.experiment import Experiment
 from lnlbench.config.words import as_word
 from lnlbench.contracts.code import code_digest
 from lnlbench.contracts.revisions import unrevised_classes
@@ -20,13 +20,12 @@ Origin = dict[str, Any]
 
 
 def origin(experiment: Experiment, fingerprint: str) -> Origin:
-    code = {key: digest for key, choice in experiment.parts.items() if (digest := _code(choice))}
+    code = {key: digest for key, choice in experiment.parts.items() if (digest := code_of(choice.plugin, choice.kind))}
     return {"revisions": experiment.revisions, "code": code, "fingerprint": fingerprint}
 
 
-def _code(choice: Choice[Any]) -> str | None:
-    kind: type = choice.kind
-    plugin, classes = choice.plugin, unrevised_classes(kind)
+def code_of(plugin: registry.Plugin, kind: type) -> str | None:
+    classes = unrevised_classes(kind)
     if plugin.is_installed or not classes:
         return code_digest(kind)
     # The plugin's digest covers the user's own files, but no installed plugin that they build on.
