@@ -35,8 +35,14 @@ for_each_method = pytest.mark.parametrize(
 @for_each_method
 def test_method(words):
     """Among the checks: a run resumed from disk after every epoch ends exactly as an unbroken one."""
-    verdicts = check_plugin(words[0], parse_words(words[1:]), skip=["two-processes"])
+    verdicts = check_plugin(words[0], parse_words(words[1:]), skip=["two-processes", "search"])
     assert [str(verdict) for verdict in verdicts if verdict.status != "passed"] == []
+
+
+@pytest.mark.parametrize("name", ["dmi", "linear", "rolt"])
+def test_searched_settings_count(name):
+    """A stage that may be undone, no gradient step, and a setting behind a switch. All methods would take minutes."""
+    check_plugin(name, only=["search"])
 
 
 @pytest.fixture(scope="module")

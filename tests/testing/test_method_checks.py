@@ -168,7 +168,27 @@ class MakesATensorOnTheHost(Sound):
         return torch.ones(len(batch))
 
 
+class DeadOnVectors(Sound):
+    def weight(self, batch):
+        return 1.0 if self.data.is_vectors else self.settings.factor
+
+    class Settings(Method.Settings):
+        factor: float = 1.0
+
+        search = {"factor": (2.0,), "train.lr": None}
+
+
+def test_a_setting_may_count_on_one_track_if_the_method_says_so():
+    class Declared(DeadOnVectors):
+        @classmethod
+        def idle_settings(cls, settings, is_vectors):
+            return ["factor"] * is_vectors
+
+    assert [verdict.status for verdict in run_checks([Declared], only=["search"])] == ["passed"]
+
+
 FAULTS = [
+    ("search", DeadOnVectors, "On vectors, nothing that is learnt depends on method.factor."),
     ("help", NoDocstring, "no docstring"),
     ("help", BareSetting, "no description: alpha."),
     ("trains", Infinite, "'loss' is not finite"),

@@ -7,6 +7,7 @@ import lnlbench_registry as registry
 from lnlbench.config.choose import CONTRACTS, load_plugin
 from lnlbench.config.words import as_word, flatten
 from lnlbench.errors import UsageError
+from lnlbench.testing import search_check  # noqa: F401  (adds itself to the methods' checks)
 from lnlbench.testing.checklist import Checklist, Verdict
 from lnlbench.testing.corruption_checks import CORRUPTION_CHECKS, Damage
 from lnlbench.testing.dataset_checks import DATASET_CHECKS, Source
