@@ -53,7 +53,7 @@ def _regression(features: np.ndarray, labels: np.ndarray, test: np.ndarray) -> n
 
 
 def fit() -> Iterator[Row]:
-    """Balanced accuracy of `lnlbench fit` on 3,000 of CIFAR's test images, from folders with 0, 15% and 40% wrong labels."""
+    """Balanced accuracy of `lnlbench fit` on CIFAR's test images, from folders with 0, 15% and 40% wrong labels."""
     cifar = build_variant(*resolve_data({"dataset": "cifar10", "subset.train": 10_000, "subset.test": 3000}))
     foreign = build_variant(*resolve_data({"dataset": "cifar100"})).tests["test"]
     encoder, test = Encoder(DEFAULT, TrainSettings(image_size=SIDE)), cifar.tests["test"]

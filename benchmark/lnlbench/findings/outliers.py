@@ -24,6 +24,8 @@ LEAST_REMOTENESS = 1.0
 """A row between two classes is claimed by neither, and is no junk."""
 LEAST_SPREAD = 0.075
 """Of cosines, and of distances as a share of the usual one. A small step from a tight class is not yet strange."""
+FEW_ROWS = 20
+"""Among so few, a spread is so uncertain that it counts double."""
 UPPER_QUANTILE, ITS_DEVIATIONS = 0.8, 0.84
 """The spread is measured on the side of the outliers, where it is wider."""
 BORNE_OUT = 0.9
@@ -105,7 +107,7 @@ def _excess(values: Tensor, classes: Tensor, testifies: Tensor, is_typical: Tens
         if len(own := values[is_typical & (classes == number)]) >= FEWEST_TO_JUDGE:
             standards[number] = torch.maximum(usual, _centre_and_spread(own) - usual[1])
     centre, spread = standards[classes].T
-    return (values - centre) / spread
+    return (values - centre) / spread / (1 + FEW_ROWS / testifies.sum())
 
 
 def _centre_and_spread(values: Tensor) -> Tensor:
