@@ -1,6 +1,7 @@
 import os
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 pytest_plugins = ["tests.tiny_weights"]
@@ -17,3 +18,9 @@ os.environ["LNLBENCH_CACHE_DIR"] = _cache.name
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def engine_of_stored_runs(monkeypatch):
+    """Runs that the engine's first revision stored count as current."""
+    monkeypatch.setattr("lnlbench.contracts.revisions.ENGINE_REVISION", 1)

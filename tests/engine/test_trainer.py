@@ -38,7 +38,7 @@ def test_the_engine_is_the_plain_training_loop():
     assert trainer.record.backbone_images == 4 * 48
 
 
-def test_accuracy_is_the_mean_of_the_final_stages_last_epochs():
+def test_a_short_run_is_scored_by_its_last_epoch_and_seldom_evaluated():
     class TwoStages(Erm):
         def stages(self):
             return [Stage("first"), Stage("second", length=0.1)]
@@ -46,7 +46,7 @@ def test_accuracy_is_the_mean_of_the_final_stages_last_epochs():
     trainer = finished(TwoStages, epochs=30)
     history = trainer.record.history
     assert [line["stage"] for line in history] == ["first"] * 30 + ["second"] * 3
-    assert trainer.accuracies()["accuracy"] == pytest.approx(sum(line["accuracy"] for line in history[-3:]) / 3)
+    assert trainer.accuracies()["accuracy"] == history[-1]["accuracy"]
     assert sum(line["accuracy"] is not None for line in history) < 15
 
 

@@ -49,6 +49,11 @@ def trust():
     return torch.tensor([0.9, 0.6, 1.0, 0.7, 0.95, 0.55])
 
 
+def published(lambda_u):
+    """The setting that gives the three toy classes this weight, which is the one that the official code ran with."""
+    return lambda_u / 0.3**2
+
+
 def fix(method, *modules, epoch, epochs):
     """Gives each network a linear backbone, and all modules fixed weights. The first is put in training mode."""
     fix_draws(method, 0.25, shift=3)

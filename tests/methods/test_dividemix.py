@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import torch
 
-from lnlbench.testing.toy import toy_trainer
+from lnlbench.testing.toy import toy_trainer, toy_variant
 from lnlbench.toolkit.mixing import Mix
 from lnlbench.toolkit.mixmatch import mean_softmax, mixmatch_loss, refine
 from lnlbench.toolkit.targets import one_hot, sharpen
 from lnlbench_plugins.methods.semi_supervised.dividemix import Division
-from tests.methods.fixed_step import FixedBatch, assert_official, descend, fix, paired_batch, trust, wave
+from tests.methods.fixed_step import FixedBatch, assert_official, descend, fix, paired_batch, published, trust, wave
 from tests.methods.stand_ins import first_batch, move_to, replay, terms_by_epoch
 from tests.support import assert_near, method, rows, train
 
@@ -23,7 +23,10 @@ def test_worked_example():
     assert_near(guessed, [[0.105263, 0.236842, 0.657895]])
     targets = Mix(0.75, torch.tensor([2, 0, 3, 1]))(torch.cat([refined, refined, guessed, guessed]))
     terms = mixmatch_loss(
-        LOGITS, targets, 2, move_to(method("dividemix", warmup=10 / 300), 14, 300).unlabelled_weight()
+        LOGITS,
+        targets,
+        2,
+        move_to(method("dividemix", warmup=10 / 300, lambda_u=published(25)), 14, 300).unlabelled_weight(),
     )
     assert_near(list(terms.values()), [0.764325, 6.25 * 0.037691, 0.019029])
     assert_near(sum(terms.values()), 1.018922)
@@ -39,7 +42,7 @@ def test_confidence_penalty():
 
 
 def test_steps_match_the_official_code():
-    dividemix = method("dividemix", confidence_penalty=1, warmup=10 / 300)
+    dividemix = method("dividemix", confidence_penalty=1, warmup=10 / 300, lambda_u=published(25))
     net, peer = dividemix.nets
     fix(dividemix, net, peer, epoch=14, epochs=300)
     assert_official(
@@ -84,3 +87,9 @@ def test_a_run_warms_up_and_then_divides(forwarded):
     assert terms_by_epoch(trainer) == [{"warmup"}] + [{"labelled", "unlabelled", "prior"}] * 3
     assert (trainer.record.history[-1]["loss"]["unlabelled"] > 0) == forwarded
     assert "clean" in trainer.record.history[-1]
+
+
+@pytest.mark.parametrize("name", ["dividemix", "sv-learner"])
+@pytest.mark.parametrize(("classes", "weight"), [(2, 1), (10, 25), (100, 25)])
+def test_the_unlabelled_weight_falls_below_ten_classes(name, classes, weight):
+    assert move_to(method(name, toy_variant([2] * classes)), 299, 300).unlabelled_weight() == pytest.approx(weight)

@@ -5,7 +5,7 @@ from tests.support import assert_near, train
 
 
 def test_two_visits_match_the_official_code():
-    elr = echoing("elr", beta=0.7, weight_ramp=0)
+    elr = echoing("elr", beta=0.7, weight=3, weight_ramp=0)
     for seed, official in enumerate([[1.138232, -0.32286], [0.553121, -0.528773]]):
         logits = random_logits(seed)
         terms = elr.loss(batch_of(logits, TWELVE_LABELS)).values()

@@ -1,8 +1,9 @@
 import torch
 from torch import nn
 
+from lnlbench.testing.toy import toy_variant
 from tests.methods.clusters import answer, digest, members, on_clusters, outputs
-from tests.methods.fixed_step import FixedBatch, assert_official, descend, fix, paired_batch, trust, wave
+from tests.methods.fixed_step import FixedBatch, assert_official, descend, fix, paired_batch, published, trust, wave
 from tests.methods.stand_ins import fix_draws, move_to
 from tests.support import assert_near, method, rows
 
@@ -23,7 +24,7 @@ def test_two_divisions_match_the_official_code():
 
 
 def test_steps_match_the_official_code():
-    sfa = method("sfa", warmup=30 / 200)
+    sfa = method("sfa", warmup=30 / 200, lambda_u=published(25))
     net, peer = sfa.nets
     fix(sfa, net, peer, epoch=34, epochs=200).log_sizes = rows(20, 5, 2).log()
     assert_official(
@@ -39,3 +40,8 @@ def test_the_average_outlives_the_epoch_and_small_classes_take_it():
     small, large = sfa.draw_centroids(0, rows((0, 1), (0, 1)), is_large)
     assert_near(small, [0.75, 0.25])
     assert not torch.allclose(large, small)
+
+
+def test_the_threshold_stays_within_reach_of_two_classes():
+    at_end = [move_to(method("sfa", toy_variant([2] * classes)), 199, 200).threshold() for classes in (2, 10)]
+    assert_near(at_end, [0.75, 1.005**200 / 10])

@@ -3,7 +3,7 @@ import torch
 
 from lnlbench.testing.toy import toy_variant
 from lnlbench_plugins.methods.semi_supervised.dividemix import Division
-from tests.methods.fixed_step import assert_official, descend, fix, paired_batch, trust, wave
+from tests.methods.fixed_step import assert_official, descend, fix, paired_batch, published, trust, wave
 from tests.methods.stand_ins import move_to, terms_by_epoch
 from tests.support import assert_near, method, rows, train
 
@@ -34,7 +34,7 @@ def test_an_absent_class_keeps_its_bank_vector_and_falls_back_on_the_peer():
     ],
 )
 def test_a_step_matches_the_repaired_official_code(epoch, expected, bank):
-    learner = method("sv-learner", confidence=0.92, lambda_sv=1, warmup=10 / 350)
+    learner = method("sv-learner", confidence=0.92, lambda_sv=1, warmup=10 / 350, lambda_u=published(25))
     fix(learner, *learner.nets, epoch=epoch, epochs=350).bank = wave(3, 128, phase=1)
     assert_official(descend(learner.nets[0], learner.mix_loss(*learner.nets, trust(), paired_batch())), expected)
     assert_official(learner.bank[:, 0], bank)

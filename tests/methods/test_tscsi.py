@@ -1,7 +1,7 @@
 import torch
 
 from lnlbench.testing.toy import toy_variant
-from tests.methods.fixed_step import FixedBatch, assert_official, descend, fix, paired_batch, trust, wave
+from tests.methods.fixed_step import FixedBatch, assert_official, descend, fix, paired_batch, published, trust, wave
 from tests.methods.stand_ins import first_batch, move_to, terms_by_epoch
 from tests.support import assert_near, method, rows, train
 
@@ -37,7 +37,7 @@ def test_the_second_stage_drops_disagreements_within_each_label():
 
 
 def fixed(epoch):
-    tscsi = method("tscsi", warmup=30 / 300)
+    tscsi = method("tscsi", warmup=30 / 300, lambda_u=published(25))
     return fix(tscsi, *tscsi.nets, epoch=epoch, epochs=300), *tscsi.nets
 
 

@@ -2,7 +2,7 @@ import torch
 
 from lnlbench_plugins.methods.semi_supervised.dividemix import Division
 from tests.methods.clusters import answer, digest, members, on_clusters, outputs
-from tests.methods.fixed_step import assert_official, descend, fix, paired_batch, trust
+from tests.methods.fixed_step import assert_official, descend, fix, paired_batch, published, trust
 from tests.support import assert_near, method, rows
 
 
@@ -16,7 +16,7 @@ def test_the_division_matches_the_official_code():
 
 
 def test_a_step_matches_the_official_code():
-    unicon = method("unicon", warmup=10 / 350)
+    unicon = method("unicon", warmup=10 / 350, lambda_u=published(30))
     net, peer = unicon.nets
     fix(unicon, net, peer, epoch=14, epochs=350)
     assert_official(

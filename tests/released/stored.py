@@ -2,14 +2,17 @@
 
 import json
 import tarfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
 
 import lnlbench
 from lnlbench.config.resolve import resolve
 from lnlbench.config.words import parse_words
+from lnlbench.contracts.stage import Progress
 from lnlbench.results.folder import RunFolder
 from lnlbench.runs.launch import launch
 from tests.runs.support import Listener
@@ -47,20 +50,40 @@ def assert_predicts_as_it_did(folder, expected, rows=slice(None)):
         torch.testing.assert_close(scores, torch.tensor(expected["ood_score"]), atol=1e-3, rtol=0)
 
 
+def _experiment(expected):
+    return resolve(parse_words(expected["words"].split()))
+
+
 def has_been_revised(expected):
     """A part that had no revision then, as all in 0.1, was at its first."""
-    now = resolve(parse_words(expected["words"].split())).revisions
+    now = _experiment(expected).revisions
     return any(revision != expected.get("revisions", {}).get(part, 1) for part, revision in now.items())
 
 
+@contextmanager
+def first_engine():
+    """It differs from the second only in scoring five epochs, so today's code can stand in for it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lnlbench.contracts.revisions.ENGINE_REVISION", 1)
+        patch.setattr("lnlbench.engine.trainer.share_in_epochs", lambda share, epochs: 5)
+        patch.setattr(Progress, "reached", lambda now, epoch: now.epoch >= epoch)
+        yield
+
+
+def _is_set_aside(expected, output):
+    if is_revised := has_been_revised(expected):
+        assert RunFolder.of(_experiment(expected), Path(output)).path != Path(output, expected["folder"])
+    return is_revised
+
+
 def assert_is_taken_up(expected, output):
-    """The same words find a finished run and resume an unfinished one, unless a revision has been raised since."""
-    experiment, listener = resolve(parse_words(expected["words"].split())), Listener()
-    folder = Path(output, expected["folder"])
-    if has_been_revised(expected):
-        assert RunFolder.of(experiment, Path(output)).path != folder
-        return
-    outcome = launch(experiment, Path(output), observer=listener)
+    """A raised revision sets a run aside. Without one, the same words find it, and resume it if it is unfinished."""
+    assert _is_set_aside(expected, output)
+    folder, listener = Path(output, expected["folder"]), Listener()
+    with first_engine():
+        if _is_set_aside(expected, output):
+            return
+        outcome = launch(_experiment(expected), Path(output), observer=listener)
     assert (outcome.folder, listener.resumed_after) == (folder, expected.get("epoch"))
     assert outcome.result["metrics"]["accuracy"] == expected["accuracy"]
     # The first image has 16 bits, and a model that is finished today reads those in today's way.

@@ -10,7 +10,7 @@ import pytest
 import lnlbench
 from lnlbench.toolkit.pickles import ArraysOnly
 from tests.own.photos import say
-from tests.released.stored import EXPECTED, assert_predicts_as_it_did, has_been_revised
+from tests.released.stored import EXPECTED, assert_predicts_as_it_did, first_engine, has_been_revised
 
 THEN = EXPECTED["0.2.0"]
 
@@ -49,7 +49,9 @@ def test_a_tuning_is_ranked_and_not_repeated(take):
     assert_predicts_as_it_did(expected["folder"], expected)
     assert "tuned, 2 trials" in say("leaderboard tuning")
     assert "passed" in say("verify tuning")
-    if not has_been_revised(expected):
+    with first_engine():
+        if has_been_revised(expected):
+            return
         results = {file: file.read_bytes() for file in Path("tuning").rglob("result.json")}
         [tuned] = lnlbench.tune(expected["words"], trials=2, output="tuning", progress=False)
         assert tuned.verdict == expected["verdict"]

@@ -6,7 +6,15 @@ import pytest
 
 import lnlbench
 from tests.own.photos import say
-from tests.released.stored import ARCHIVES, assert_is_taken_up, assert_predicts_as_it_did, cases, stored
+from tests.released.stored import (
+    ARCHIVES,
+    assert_is_taken_up,
+    assert_predicts_as_it_did,
+    cases,
+    first_engine,
+    has_been_revised,
+    stored,
+)
 
 SECTIONS = "methods", "own", "pretrained"
 FINISHED = {release: stored(release, *SECTIONS) for release in ARCHIVES}
@@ -74,3 +82,9 @@ def test_a_run_of_0_2_on_own_data_is_audited(take):
     take("0.2.0", folder := f"runs/{FINISHED['0.2.0']['folder']['folder']}", "photos")
     say(f"audit {folder} dataset.path=photos --output audit")
     assert set(pd.read_csv("audit/issues.csv").path) >= set(pd.read_parquet(f"{folder}/samples.parquet").path)
+
+
+def test_some_unfinished_run_is_still_resumed():
+    """Else raised revisions would leave the resuming of an old checkpoint untested."""
+    with first_engine():
+        assert not all(map(has_been_revised, stored("0.1.0", "unfinished").values()))

@@ -87,6 +87,7 @@ def released(folder, change):
     return read_report(folder / "result.json")
 
 
+@pytest.mark.usefixtures("engine_of_stored_runs")
 def test_a_released_result_is_revision_1_and_keeps_its_id():
     report = read_report(RELEASED)
     assert report["origin"]["revisions"] == dict.fromkeys(
@@ -105,6 +106,7 @@ def test_a_released_result_with_an_explicit_precision_joins_the_table_of_its_pro
     assert report["training_id"] == again.training_id
 
 
+@pytest.mark.usefixtures("engine_of_stored_runs")
 def test_a_released_result_of_a_method_in_a_file_is_current_until_the_file_changes(tmp_path):
     mine = in_file(tmp_path, MINE)
 

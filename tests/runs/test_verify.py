@@ -40,6 +40,7 @@ def edit(folder, changes):
     (folder / "result.json").write_text(json.dumps(report))
 
 
+@pytest.mark.usefixtures("engine_of_stored_runs")
 def test_the_leaderboard_passes_without_any_download(capsys, monkeypatch):
     monkeypatch.setattr("lnlbench_plugins.datasets.cifar.Cifar.location", lambda: None)
     monkeypatch.setattr("lnlbench_plugins.datasets.cifar.Cifar.load", lambda _: pytest.fail("CIFAR was loaded"))
@@ -72,6 +73,7 @@ def test_the_leaderboard_passes_without_any_download(capsys, monkeypatch):
         ({"metrics.per_class": None}, "not as a run writes them"),
     ],
 )
+@pytest.mark.usefixtures("engine_of_stored_runs")
 def test_an_edited_copy_is_rejected_with_its_run_and_figure(changes, message, tmp_path, capsys):
     edit(folder := shutil.copytree(STORED, tmp_path / STORED.name), changes)
     status, printed = command(capsys, "verify", tmp_path)

@@ -187,7 +187,19 @@ def test_a_setting_may_count_on_one_track_if_the_method_says_so():
     assert [verdict.status for verdict in run_checks([Declared], only=["search"])] == ["passed"]
 
 
+class SharpensAsOnAHundredClasses(Sound):
+    def loss(self, batch):
+        return super().loss(batch) - 1000 * self.net(batch.weak).logits.softmax(1).mean(0).square().mean()
+
+
+class DropsTheSmallerClass(Sound):
+    def weight(self, batch):
+        return self.data.class_shares[batch.label] > 0.3
+
+
 FAULTS = [
+    ("learns-equal-classes", SharpensAsOnAHundredClasses, "128 and 128 vectors"),
+    ("learns-unequal-classes", DropsTheSmallerClass, "192 and 64 vectors"),
     ("search", DeadOnVectors, "On vectors, nothing that is learnt depends on method.factor."),
     ("help", NoDocstring, "no docstring"),
     ("help", BareSetting, "no description: alpha."),

@@ -5,7 +5,7 @@ from typing import Any
 
 from lnlbench.contracts.settings import AUTO
 
-ENGINE_REVISION = 1
+ENGINE_REVISION = 2
 """Raise it when a change to the engine, the views or the backbones alters the results of runs in general."""
 ENCODER_REVISION = 2
 """Raise it when a pretrained network would see an image otherwise. The cache of features then starts afresh."""

@@ -73,6 +73,8 @@ class Progress:
     epochs: int
     step: int = 0
     steps: int = 1
+    switches: set[int] = field(default_factory=set, compare=False, repr=False)
+    """The first epochs of the phases that the method has asked about in this epoch."""
 
     @property
     def fraction(self) -> float:
@@ -83,9 +85,14 @@ class Progress:
         """A share of the stage as whole epochs: at least one, unless the share is zero."""
         return share_in_epochs(share, self.epochs)
 
+    def reached(self, epoch: int) -> bool:
+        """Whether the phase that starts with this epoch has begun. A run's score takes in no epoch before it."""
+        self.switches.add(epoch)
+        return self.epoch >= epoch
+
     def before(self, share: float) -> bool:
-        """Whether this epoch lies in the first `share` of the stage, as a warm-up does."""
-        return self.epoch < self.epochs_in(share)
+        """Whether this epoch lies in the first `share` of the stage, as a warm-up does. What follows is a new phase."""
+        return not self.reached(self.epochs_in(share))
 
     def ramp(self, start: float, length: float) -> float:
         """Rises step by step from 0, once `before(start)` ends, to 1 a share `length` of the stage later."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +11,6 @@ from torch import Tensor, nn
 from lnlbench.contracts.ledger import Means
 from lnlbench.contracts.network import in_mode
 from lnlbench.contracts.passes import Loss, Pass, parts_of
-from lnlbench.contracts.stage import Progress
 from lnlbench.engine.handout import Handout
 from lnlbench.engine.optimizers import Optimizers
 from lnlbench.engine.parts import ListedParts
@@ -36,7 +36,7 @@ def run_pass(work: Pass, handout: Handout, optimizers: Optimizers, terms: Means,
             if isinstance(part.module, nn.Module):
                 modes.enter_context(in_mode(part.module, "train"))
         for number, batch in enumerate(handout.deliver(work.batches)):
-            context.now = Progress(start.stage, start.epoch, start.epochs, number, len(work.batches))
+            context.now = replace(start, step=number, steps=len(work.batches))
             # The middle of the step, so that a warm-up's first step and a cosine's last are not lost.
             fraction = context.now.fraction + 0.5 / len(work.batches) / start.epochs
             outcome = work.loss(batch)

@@ -10,7 +10,7 @@ import torch
 
 from lnlbench.config.experiment import Experiment
 from lnlbench.contracts.ledger import Means
-from lnlbench.contracts.stage import Progress, Stage
+from lnlbench.contracts.stage import Progress, Stage, share_in_epochs
 from lnlbench.data.variant import Variant
 from lnlbench.engine import metrics
 from lnlbench.engine.best import Best
@@ -24,7 +24,8 @@ from lnlbench.engine.snapshot import Snapshot
 from lnlbench.engine.stages import passes_of, start_stage
 from lnlbench.results.migrations.models import renamed_checkpoint
 
-SCORED_EPOCHS = 5
+SCORED_SHARE = 5 / 200
+"""Of the protocol's epochs: the last five of a paper's 200."""
 SPARSE_EVALUATIONS = 10
 
 
@@ -49,6 +50,7 @@ class Trainer:
         self.record = Record()
         self._devices = devices
         self._plan = self.handout.plan
+        self._scored_epochs = share_in_epochs(SCORED_SHARE, self._context.protocol.epochs)
         self._best = Best()
         self._optimizers = Optimizers(self.method, self._plan[0].stage, devices)
 
@@ -133,8 +135,10 @@ class Trainer:
         self.method.end_stage(stage)
 
     def _evaluate(self, number: int, now: Progress) -> dict[str, Any]:
+        if now.epoch in now.switches:
+            self.record.final_scores.clear()  # they are of a phase that is over
         remaining = len(self._plan) - number
-        counts = remaining <= SCORED_EPOCHS and remaining == now.epochs - now.epoch
+        counts = remaining <= self._scored_epochs and remaining == now.epochs - now.epoch
         is_sampled = (number + 1) % math.ceil(len(self._plan) / SPARSE_EVALUATIONS) == 0
         if not (counts or is_sampled):
             return {}

@@ -11,6 +11,8 @@ from lnlbench.testing.toy import toy_variant
 
 FEW = (14, 9, 5)
 """Class sizes that make two batches."""
+FEATURES, COPIES = 4, 16
+"""An encoder's values repeat each other too, so that a view which drops some still shows the same sample."""
 
 
 def _changed(variant: Variant, change: Callable[[Split], Split]) -> Variant:
@@ -24,6 +26,18 @@ def with_rare_class(samples: int) -> Variant:
     label = variant.train.label.copy()
     label[np.flatnonzero(label == 1)[samples:]] = 0
     return replace(variant, train=variant.train.relabel(label))
+
+
+def overlapping(class_sizes: tuple[int, int]) -> Variant:
+    """Vectors of two Gaussian classes with right labels. The best rule gets 84% of either class right."""
+    rng = np.random.default_rng(0)
+
+    def split(sizes: tuple[int, int]) -> Split:
+        label = rng.permutation(np.arange(2).repeat(sizes))
+        vectors = rng.normal((2 * label[:, None] - 1) / FEATURES**0.5, 1, (len(label), FEATURES)).repeat(COPIES, 1)
+        return Split(vectors.astype(np.float32)[:, None, None], label, label, np.arange(len(label)), ("0", "1"))
+
+    return Variant("toy", "toy", split(class_sizes), None, False, {"test": split((200, 200))})
 
 
 def in_grey() -> Variant:

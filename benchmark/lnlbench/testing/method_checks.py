@@ -22,6 +22,11 @@ from lnlbench.testing.trial import Trial, difference, learned, new_trainer
 METHOD_CHECKS = Checklist()
 check = METHOD_CHECKS.add
 ON_DEVICE = {"train.device": "auto", "train.precision": "fp32", "train.compile": False}
+EPOCHS_TO_LEARN = 6, 24
+"""A method that is only slow gets a second, longer run."""
+LARGE_STEPS = {"train.batch_size": 128, "train.min_steps": 1, "train.lr": 0.01}
+LEAST_BALANCED_ACCURACY = 65
+"""Far from both the 50 of a collapse and the 84 that is possible."""
 
 check("help")(has_help)
 
@@ -172,6 +177,38 @@ def works_on_vectors_or_says_why_not(trial: Trial) -> None:
     method needs pixels or feature maps, return `Needs(pixels="the reason")` from `needs`."""
     if not trial.kind.needs(trial.experiment.method.settings).pixels:
         trial.run(toy_vectors(), VECTOR_WORDS)
+
+
+def _learns(name: str, class_sizes: tuple[int, int], advice: str) -> None:
+    def learns(trial: Trial) -> None:
+        if trial.kind.needs(trial.experiment.method.settings).pixels:
+            return
+        for epochs in EPOCHS_TO_LEARN:
+            words = VECTOR_WORDS | LARGE_STEPS | {"train.epochs": epochs}
+            score = trial.run(awkward.overlapping(class_sizes), words)["metric 'balanced'"]
+            if score >= LEAST_BALANCED_ACCURACY:
+                return
+        raise Fault(
+            f"On {class_sizes[0]} and {class_sizes[1]} vectors with right labels, the balanced accuracy is "
+            f"{score:.0f}%, where chance is 50% and plain training has over 80%."
+        )
+
+    learns.__doc__ = advice
+    check(name, "vectors", "trains")(learns)
+
+
+_learns(
+    "learns-equal-classes",
+    (128, 128),
+    "A constant may suit only ten or a hundred classes. A mean over classes is larger with two, and no confidence is "
+    "under 0.5: derive weights and thresholds from `self.num_classes`.",
+)
+_learns(
+    "learns-unequal-classes",
+    (192, 64),
+    "The smaller class has the larger losses even where its labels are right. Select within each class, and let no "
+    "term that rewards the network's own predictions outweigh the labels.",
+)
 
 
 @check("second-device", "resume", "vectors", "trains")

@@ -25,7 +25,7 @@ class Plc(Method):
 
     def epoch(self, now: Progress) -> Iterator[Pass]:
         yield from super().epoch(now)
-        if now.epoch + 1 >= now.epochs_in(self.settings.warmup):
+        if not now.before(self.settings.warmup) or now.epoch + 1 == now.epochs_in(self.settings.warmup):
             self.correct()
 
     def loss(self, batch: Batch) -> Tensor:

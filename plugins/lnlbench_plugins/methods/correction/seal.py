@@ -61,4 +61,6 @@ class Seal(Method):
         "Each round draws new weights. The official rounds share a seed, and so start from the same ones.",
         "The official code clears the optimiser's momentum after every epoch; here it carries on.",
         "On Clothing1M the original starts each round from the best checkpoint of the last; that is not included.",
+        "Of two unequal classes it favours the larger more than plain training does, even on clean labels: each round "
+        "learns from the last one's predictions. That is kept as published; rounds=1 does less of it.",
     )

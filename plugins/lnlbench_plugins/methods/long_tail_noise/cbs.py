@@ -56,7 +56,7 @@ class Cbs(Method):
         self.soft_labels[batch.index] = soft = weak.lerp(self.soft_labels[batch.index], settings.label_momentum)
         targets = torch.where(clean[:, None], batch.one_hot, soft)
         strong = self.net(batch.weak_made_strong).logits
-        is_late = self.now.epoch > self.now.epochs_in(settings.expand_after)
+        is_late = self.now.reached(self.now.epochs_in(settings.expand_after) + 1)
         trusted = self.expand(clean, weak, strong.detach().softmax(1)) if is_late else clean
         margins = at_label(self.average_margins(batch.index, targets), targets.argmax(1))
         consistency = (cross_entropy(strong, targets) * (margins >= margins.quantile(settings.kappa))).mean()

@@ -180,4 +180,5 @@ class Inlc(Method):
         "Both views go through the student in one batch. The paper does not say which network is tested: see tested.",
         "The ablations are not specified: score=loss thresholds exp(-cross-entropy), and strong_view=false puts a "
         "second weak view in the strong one's place.",
+        "tau_id is 0.4 for any number of classes. With two, every prediction is that confident.",
     )

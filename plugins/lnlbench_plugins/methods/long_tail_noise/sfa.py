@@ -9,7 +9,7 @@ from lnlbench.toolkit.losses import at_label, cross_entropy
 from lnlbench.toolkit.mixmatch import mixmatch_loss
 from lnlbench.toolkit.prototypes import centred_units, class_sizes, near_posterior, nearness, prototypes_of
 from lnlbench.toolkit.rates import momentum_for
-from lnlbench_plugins.methods.semi_supervised.dividemix import DivideMix, Division
+from lnlbench_plugins.methods.semi_supervised.dividemix import CIFAR10_CLASSES, DivideMix, Division
 
 PAPER_EPOCHS = 200
 
@@ -17,7 +17,7 @@ PAPER_EPOCHS = 200
 class Sfa(DivideMix):
     """SFA: DivideMix that divides by the distance to centroids drawn about their average, with a balanced head."""
 
-    revision = 1
+    revision = 2
     paper = (
         "Li, Wei, Yang, Hu, Peng, Sun, Cai and Zhang, Stochastic Feature Averaging for Learning with Long-Tailed "
         "Noisy Labels, IJCAI 2023."
@@ -33,15 +33,20 @@ class Sfa(DivideMix):
         self.log_sizes = self.data.class_shares.log()
 
     def divide(self, which: int) -> Division:
-        net, labels, now = self.nets[which], self.data.labels, self.now
+        net, labels = self.nets[which], self.data.labels
         features = self.data.infer(net.features)
-        threshold = self.settings.phi ** (PAPER_EPOCHS * (now.epoch + 1) / now.epochs) / self.num_classes
-        confident = at_label(net.head.twin(features).softmax(1), labels) > threshold
+        confident = at_label(net.head.twin(features).softmax(1), labels) > self.threshold()
         units = centred_units(features)
         centroids = prototypes_of(units, labels, confident, self.num_classes)
         is_large = class_sizes(labels, confident, self.num_classes) > self.settings.sample_above
         trust = near_posterior(nearness(units, self.draw_centroids(which, centroids, is_large)), labels)
         return Division(trust > self.settings.tau, trust)
+
+    def threshold(self) -> float:
+        """A growing multiple of chance, which with few classes would pass certainty."""
+        chance = 1 / self.num_classes
+        grown = self.settings.phi ** (PAPER_EPOCHS * (self.now.epoch + 1) / self.now.epochs) / self.num_classes
+        return min(grown, (1 + chance) / 2) if self.num_classes < CIFAR10_CLASSES else grown
 
     def draw_centroids(self, which: int, centroids: Tensor, is_large: Tensor) -> Tensor:
         """From a Gaussian with the moments of the centroids so far. Small classes take its mean."""
@@ -99,6 +104,7 @@ class Sfa(DivideMix):
         "does, and all take the average: the history gives their number as sampled_classes.",
         "A class without a confident sample has the centroid of all its samples, and one without a labelled sample "
         "counts as one sample in the balanced loss. The original gives NaN in both cases.",
+        "Below ten classes the threshold stops half way between chance and certainty. With two it would pass 1.",
         "Each class's mixture starts from the best split into two clusters, in place of a seeded k-means.",
         *DivideMix.training_departures,
     )

@@ -100,4 +100,6 @@ class Dsos(Method):
         "The Beta components have floors on variance and shape. With fewer than two distinct suspects "
         "no target changes; the original fails there.",
         "One network is tested; the published WebVision figures are of an ensemble.",
+        "Of two unequal classes it favours the larger more than plain training does, even on clean labels. It does so "
+        "already in warm-up, through its mixup and its entropy term, which are kept as published.",
     )

@@ -87,4 +87,6 @@ class JoSrc(SmoothedLabelMethod):
         f"That drops rare classes, so they stay as published if one label is {LONG_TAIL} times as common as another.",
         "The teacher remembers a quarter of an epoch, as the published momentum of 0.99 does on CIFAR.",
         "A warm-up batch in which no sample passes has a loss of 0, where the original's is NaN.",
+        "Of two unequal classes it favours the larger more than plain training does, even on clean labels. Its "
+        "selection and its consistency term each add to that, and both are kept as published.",
     )

@@ -84,4 +84,6 @@ class Pnp(SmoothedLabelMethod):
         "With hard weights the original adds the mislabelled weight to its loss; here it multiplies, as with soft.",
         "Warm-up leaves out the strong view, which in the original only moves batch norm's statistics.",
         "The strong view is AutoAugment on all data; the original uses RandAugment on large images.",
+        "Of two unequal classes it favours the larger more than plain training does, even on clean labels. Its "
+        "consistency term adds to that, and is kept as published: omega=0 leaves it out.",
     )

@@ -9,7 +9,14 @@ from torch.nn.functional import normalize
 from lnlbench import Batch, Between, Loss, Method, Pass, Progress, share
 from lnlbench.toolkit.averaging import MovingAverage
 from lnlbench.toolkit.mixing import draw_mix
-from lnlbench_plugins.methods.robust_loss.elr import Elr, clipped_softmax, regularised, rise, usual_settings
+from lnlbench_plugins.methods.robust_loss.elr import (
+    FEW_CLASSES_DEPARTURE,
+    Elr,
+    clipped_softmax,
+    regularised,
+    rise,
+    usual_settings,
+)
 
 PAPER_STEPS_PER_EPOCH = 352
 
@@ -17,7 +24,7 @@ PAPER_STEPS_PER_EPOCH = 352
 class ElrPlus(Method):
     """ELR+: draws predictions towards their early averages, with two networks, weight averaging and mixup."""
 
-    revision = 1
+    revision = 2
     paper = Elr.paper
 
     def setup(self) -> None:
@@ -71,7 +78,9 @@ class ElrPlus(Method):
     class Settings(Method.Settings):
         plus: bool = Field(True, description="False is plain ELR: one network, no averaged weights and no mixup.")
         beta: float | None = share(None, "The targets' momentum per epoch; none is 0.7 or 0.9.", one=False)
-        weight: float | None = Field(None, ge=0, description="Of the regulariser, the paper's lambda; none is 3 or 7.")
+        weight: float | None = Field(
+            None, ge=0, description="The paper's lambda; none suits the classes, from 1/3 to 7."
+        )
         weight_ramp: float | None = share(
             None, "Share of the run that it rises for; none is 600 steps, or for ELR+ 0.455 above 30 classes."
         )
@@ -89,6 +98,7 @@ class ElrPlus(Method):
         "It follows the authors' code; the paper's body was not read.",
         "Up to 30 classes the defaults are the authors' for CIFAR-10 with symmetric noise, and above for CIFAR-100. "
         "For asymmetric noise on CIFAR-10, which a method cannot see, they use beta=0.9 and weight=1.",
+        FEW_CLASSES_DEPARTURE,
         "On WebVision they use beta=0.7, weight=3, no refinement and no ramps.",
         "Ramps are shares of the run, and the averaged weights remember about an epoch, as 0.997 does on CIFAR.",
         "By default the regulariser rises over at least 600 steps, up to two thirds of the run. On small data the "

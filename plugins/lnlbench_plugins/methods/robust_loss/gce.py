@@ -28,7 +28,7 @@ class Gce(Method):
         since_start = now.epoch - now.epochs_in(self.settings.prune_start)
         if (
             self.settings.truncated
-            and since_start >= 0
+            and not now.before(self.settings.prune_start)
             and since_start % now.epochs_in(self.settings.prune_period) == 0
         ):
             self.prune(self.data.infer(self.best.net.logits))

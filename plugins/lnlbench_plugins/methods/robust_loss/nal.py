@@ -32,7 +32,7 @@ class Nal(Method):
     def epoch(self, now: Progress) -> Iterator[Pass]:
         settings, momentum = self.settings, None
         updates = range(now.epochs_in(settings.start), now.epochs, now.epochs_in(settings.period))
-        if now.epoch in updates:
+        if now.reached(updates.start) and now.epoch in updates:
             momentum = self.given_or("momentum", 0.9 ** (60 / len(updates)))
         yield Pass([self.net, self.attention], self.data.shuffled(), partial(self.loss, momentum=momentum))
 

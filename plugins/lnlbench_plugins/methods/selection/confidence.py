@@ -41,8 +41,9 @@ class ConfidenceRegularised(Method):
     @property
     def ramped(self) -> float:
         """The share of the regulariser's full weight in this epoch."""
-        elapsed = self.now.epoch - self.warmup_epochs
-        return min(1, max(0, elapsed / self.ramp_epochs)) if self.ramp_epochs else float(elapsed >= 0)
+        if not self.now.reached(self.warmup_epochs):
+            return 0
+        return min(1, (self.now.epoch - self.warmup_epochs) / self.ramp_epochs) if self.ramp_epochs else 1
 
     def cut_short(self, name: str, length: float, **fields: Any) -> Stage:
         """The first share `length` of the protocol's training, for a network that is needed no further."""

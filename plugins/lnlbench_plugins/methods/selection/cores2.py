@@ -56,7 +56,7 @@ class Cores2(ConfidenceRegularised):
 
     @property
     def is_sieving(self) -> bool:
-        return self.now.epoch >= self.unsieved_epochs
+        return self.now.reached(self.unsieved_epochs)
 
     def epoch(self, now: Progress) -> Iterator[Pass]:
         self.log(beta=self.beta)

@@ -88,4 +88,6 @@ class Disc(Method):
         "The strong view is the protocol's. The authors' is RandAugment without its geometric operations.",
         "Samples outside the mixed set pass through the network with it, mixed among themselves. They have no loss, "
         "but count in batch norm's statistics.",
+        "Of two unequal classes it favours the larger after warm-up, even on clean labels, as its selection trusts "
+        "confident predictions. That is kept as published.",
     )

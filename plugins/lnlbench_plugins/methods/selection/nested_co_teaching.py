@@ -131,4 +131,5 @@ class NestedCoTeaching(CoTeaching):
         "channels in a short run, as a deep network can.",
         "The official code replaces a best width of 1 by the full width in fine-tuning; here it stands.",
         "No sample is left out of an odd or incomplete batch, and at least one of each half is kept.",
+        "Width and checkpoint are chosen by plain accuracy, as published, which favours the larger of unequal classes.",
     )

@@ -17,6 +17,8 @@ from lnlbench.toolkit.mixtures import low_posterior, min_max
 from lnlbench.toolkit.targets import sharpen
 from lnlbench.toolkit.warmup import sufficient_warmup
 
+CIFAR10_CLASSES = 10
+
 
 class Division(NamedTuple):
     labelled: Tensor
@@ -27,7 +29,7 @@ class Division(NamedTuple):
 class DivideMix(Method):
     """DivideMix: two networks divide the data for each other by loss, and learn from both parts with MixMatch."""
 
-    revision = 1
+    revision = 2
     paper = "Li, Socher and Hoi, DivideMix: Learning with Noisy Labels as Semi-supervised Learning, ICLR 2020."
 
     paper_warmups = (10 / 300, 30 / 300)
@@ -102,8 +104,13 @@ class DivideMix(Method):
         forwarded = None if self.settings.forward_unlabelled else 2 * len(refined)
         return mix(images)[:forwarded], mix(targets)[:forwarded]
 
+    @property
+    def lambda_u(self) -> float:
+        """Near chance the unlabelled loss weighs 1 / classes² against cross-entropy: never more than on CIFAR-10."""
+        return self.settings.lambda_u * min(1, self.num_classes / CIFAR10_CLASSES) ** 2
+
     def unlabelled_weight(self) -> float:
-        return self.settings.lambda_u * self.now.ramp(self.warmup, self.settings.ramp)
+        return self.lambda_u * self.now.ramp(self.warmup, self.settings.ramp)
 
     def mix_loss(self, net: Network, peer: Network, trust: Tensor, batch: Batch) -> Loss | Iterator[Step]:
         images, targets = self.mixed_rows(net, peer, trust, batch)
@@ -122,7 +129,7 @@ class DivideMix(Method):
         confidence_penalty: float = Field(0, ge=0, description="Weight of the negative entropy in warm-up.")
         temperature: float = Field(0.5, gt=0, description="Of the sharpening of targets.")
         alpha: float = Field(4, ge=0, description="Mixup draws its weight from Beta(alpha, alpha).")
-        lambda_u: float = Field(25, ge=0, description="Weight of the unlabelled loss.")
+        lambda_u: float = Field(25, ge=0, description="Weight of the unlabelled loss, from ten classes up.")
         ramp: float = share(16 / 300, "Share of the run over which that weight rises.")
         forward_unlabelled: bool = Field(
             True, description="False uses unlabelled rows only as mixing partners, as on WebVision and Clothing1M."
@@ -137,8 +144,13 @@ class DivideMix(Method):
     settings: Settings
 
     checked_against = "the official code's training step: loss and gradients"
+    few_classes_departure = (
+        "Below ten classes lambda_u is multiplied by (classes / 10)². The unlabelled loss is a mean over classes, and "
+        "at its published weight it drives two classes into one."
+    )
     training_departures: ClassVar[tuple[str, ...]] = (
         "Warm-up and ramp are shares of the run. The default warm-up lasts at least 300 steps, or a third of the run.",
+        few_classes_departure,
         "The labelled and unlabelled batches are half the protocol's each.",
         "With nothing labelled an epoch trains as in warm-up; with nothing unlabelled that loss is 0. The original "
         "stops in both cases. The mixture's start is seeded, and unlabelled batches are always full.",

@@ -31,7 +31,7 @@ def masked_losses(logits: Tensor, targets: Tensor, mask: Tensor, labelled: int) 
 class ManifoldDivideMix(Method):
     """Manifold DivideMix: a self-supervised start, outliers removed, then MixMatch on images and on features."""
 
-    revision = 1
+    revision = 2
     paper = (
         "Fooladgar, To, Mousavi and Abolmaesumi, Manifold DivideMix: A Semi-Supervised Contrastive Learning Framework "
         "for Severe Label Noise, CVPR Workshops 2024."
@@ -57,7 +57,7 @@ class ManifoldDivideMix(Method):
             self.divide(min(1, (now.epoch - start + interval) / (now.epochs - start)))
         parts = [Part(self.net.backbone, settings.encoder_lr), Part(self.net.head, settings.head_lr)]
         labelled = self.kept & (self.trust > settings.tau)
-        if now.epoch < start or not labelled.any():
+        if not now.reached(start) or not labelled.any():
             yield Pass(parts, self.data.shuffled(), self.warmup_loss)
         else:
             yield Pass(parts, self.data.paired(labelled, self.kept & ~labelled), self.loss)
@@ -111,7 +111,7 @@ class ManifoldDivideMix(Method):
         losses = masked_losses(of_images, targets, mask, labelled) + masked_losses(of_features, targets, mask, labelled)
         return {
             "labelled": losses[0],
-            "unlabelled": self.given_or("lambda_u", self.num_classes) * losses[1],
+            "unlabelled": self.given_or("lambda_u", min(self.num_classes, self.num_classes**2 / 10)) * losses[1],
             "contrastive": settings.lambda_c * contrastive_loss(head.project(features[labelled:]), 0.05),
             "prior": uniform_prior_penalty(of_images),
         }
@@ -128,7 +128,7 @@ class ManifoldDivideMix(Method):
         confidence: float = share(0.9, "That a guessed label needs in order to count.")
         temperature: float = Field(0.5, gt=0, description="Of the sharpening of targets.")
         alpha: float = Field(4, ge=0, description="Mixup draws its weight from Beta(alpha, alpha).")
-        lambda_u: float | None = Field(None, ge=0, description="Weight of the unlabelled loss; none is the classes.")
+        lambda_u: float | None = Field(None, ge=0, description="Weight of the unlabelled loss; none suits the classes.")
         lambda_c: float = Field(1, ge=0, description="Weight of the contrastive loss on unlabelled images.")
         encoder_lr: float = Field(1, ge=0, description="The backbone's multiple of the rate in the main stage.")
         head_lr: float = Field(1, gt=0, description="The heads' multiple of the rate in the main stage.")
@@ -150,6 +150,7 @@ class ManifoldDivideMix(Method):
         "On feature vectors a zoom keeps a random 20 to 100% of the values, where it would keep that much of an image.",
         "Encoder and heads learn at the protocol's rate. The authors' are 0.1 and 10 times DivideMix's.",
         "lambda_u is their 100 at 100 classes, and follows the class count, since its loss is a mean over classes.",
+        "Below ten classes it is classes² / 10, so that near chance it weighs no more against the labels than at ten.",
         "Their 10 neighbours are a fiftieth of a class. Smaller data gets that share, but at least 2.",
         "The share of outliers rises as in their 300 epochs, whatever the run's length and whether or not any exist.",
         "Their script stays in evaluation mode, seemingly by accident: see frozen_statistics.",

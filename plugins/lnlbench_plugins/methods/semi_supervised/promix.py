@@ -78,7 +78,7 @@ class ProMix(Method):
 
     def widen(self, kept: Tensor, first: Tensor, second: Tensor) -> Tensor:
         """Late in the run, and as far as there is room, the samples on whose class both networks are sure join in."""
-        if self.now.epoch <= self.now.epochs_in(self.settings.guess_after):
+        if not self.now.reached(self.now.epochs_in(self.settings.guess_after) + 1):
             return kept
         (confidence, predicted), (again, repeated) = first.max(1), second.max(1)
         agreed = ~kept & (torch.minimum(confidence, again) > self.tau) & (predicted == repeated)

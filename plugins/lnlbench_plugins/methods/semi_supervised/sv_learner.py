@@ -66,11 +66,11 @@ class SvLearner(DivideMix):
     def unlabelled_weight(self) -> float:
         """The authors' ramp starts where CIFAR-10's warm-up ends, also on CIFAR-100, whose warm-up is longer."""
         start = min(self.warmup, self.paper_warmups[0] + self.delay)
-        return self.settings.lambda_u * self.now.ramp(start, self.settings.ramp)
+        return self.lambda_u * self.now.ramp(start, self.settings.ramp)
 
     def mix_loss(self, net: Network, peer: Network, trust: Tensor, batch: Batch) -> Loss:
         settings, now = self.settings, self.now
-        supported = not now.before(settings.support_start + self.delay) and now.epoch > now.epochs_in(self.warmup)
+        supported = not now.before(settings.support_start + self.delay) and now.reached(now.epochs_in(self.warmup) + 1)
         parts = batch, batch, batch.other, batch.other
         weak, strong = [part.draw("weak") for part in parts], [part.draw("strong") for part in parts]
         with torch.no_grad():
@@ -143,5 +143,6 @@ class SvLearner(DivideMix):
         "Support vectors start at least an epoch after warm-up. A batch of one class has no such loss.",
         "Where a short run lengthens the warm-up, the ramp and the support vectors start that much later.",
         "A short last batch is kept.",
+        "The confidence of 0.5 is the authors' for any number of classes. With two, every guessed label passes.",
         *DivideMix.departures,
     )

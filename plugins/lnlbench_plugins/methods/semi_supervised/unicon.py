@@ -77,7 +77,7 @@ class Unicon(DivideMix):
         return terms | {"contrastive": self.settings.lambda_c * contrastive_loss(twins, self.settings.kappa)}
 
     class Settings(DivideMix.TrainingSettings):
-        lambda_u: float = Field(30, ge=0, description="Weight of the unlabelled loss.")
+        lambda_u: float = Field(30, ge=0, description="Weight of the unlabelled loss, from ten classes up.")
         ramp: float = share(16 / 350, "Share of the run over which that weight rises.")
         d_u: float = share(0.7, "Mean divergence, in bits, above which the cutoff is lowered; 1 never lowers it.")
         filtering: float = Field(5, ge=1, description="It then moves 1/filtering of the way to the least divergence.")
@@ -97,5 +97,6 @@ class Unicon(DivideMix):
         "The labelled batch is half the protocol's, and the unlabelled one at most five times that.",
         "The authors add the confidence penalty under asymmetric noise, which a method cannot see.",
         "Warm-up and ramp are shares of the run. The default warm-up lasts at least 300 steps, or a third of the run.",
+        DivideMix.few_classes_departure,
         "With nothing labelled an epoch trains as in warm-up.",
     )
