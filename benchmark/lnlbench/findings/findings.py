@@ -84,7 +84,7 @@ class Findings:
         if (share := (self.inspection.suggested_label[: len(train)] != train.label).mean()) > 0.4:
             found.append(
                 f"The model disagrees with {share:.0%} of the labels. Either that many are wrong, or it cannot tell "
-                "these classes apart and the estimate is too high: look at some suspects before trusting it."
+                "these classes apart: look at some suspects before trusting it."
             )
         if np.isnan(self.inspection.remoteness).all():
             found.append(
