@@ -84,7 +84,7 @@ class Unicon(DivideMix):
         lambda_c: float = Field(0.025, ge=0, description="Weight of the contrastive loss.")
         kappa: float = Field(0.05, gt=0, description="Its temperature.")
 
-        search = {"lambda_u": Between(0, 100), "lambda_c": Between(0.005, 0.25), "filtering": Between(2, 10)}
+        search = {"lambda_u": Between(0, 100), "lambda_c": Between(0.005, 0.25), "d_u": Between(0.1, 0.7)}
 
     settings: Settings  # type: ignore[assignment]
 
