@@ -25,7 +25,6 @@ from lnlbench_plugins.corruptions.label_formats import read_labels
 from perf.timing import Row
 
 ROWS = np.arange(7_000, 10_000)
-"""The audit's constants were chosen on the first 5,000 of these images, with other draws of noise."""
 SEED = 100
 PIXELS = 112
 HUMAN_COLUMNS = ("aggre_label", "random_label1", "worse_label")
