@@ -61,7 +61,7 @@ def test_data_is_the_same_after_every_entry_was_damaged(folder, tmp_path, monkey
     photos = write_pictures(tmp_path / "photos", side=8)
     fingerprint = variant_of(photos).fingerprint
     sound = {file: file.read_bytes() for file in folder.glob("*/*.npy")}
-    assert {file.parent.name for file in sound} == {"digests", "facts", "pixels"}
+    assert {file.parent.name for file in sound} == {"digests", "facts", "pixels", "relatives", "named-plugins"}
     for file, content in sound.items():
         file.write_bytes(DAMAGES["half zeroed"](content))
     assert variant_of(photos).fingerprint == fingerprint

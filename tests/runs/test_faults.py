@@ -74,7 +74,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(interrupted, tmp_path, unbroken)
 
 
 def test_a_checkpoint_of_other_code_is_refused(interrupted, tmp_path, monkeypatch):
-    monkeypatch.setattr("lnlbench.runs.provenance._code", lambda choice: "edited")
+    monkeypatch.setattr("lnlbench.runs.provenance.code_of", lambda plugin, kind: "edited")
     with pytest.raises(LnlbenchError, match=r"source code has changed.*--force"):
         execute(experiment(), tmp_path)
     assert interrupted.checkpoint.exists()

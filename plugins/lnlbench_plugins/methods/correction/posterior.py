@@ -50,8 +50,11 @@ class Posterior(Modelled):
         if (round_number := now.epoch + 2 - max(1, now.epochs_in(self.settings.warmup))) > 0:
             logits, features = self.data.infer(self.teacher.net)
             options = replace(self.options(), rounds=0, means_only=True)
-            beliefs = self.fit_to(features, options, self.targets).beliefs
-            self.report(beliefs._replace(logits=self.blend(logits + self.log_prior, beliefs.logits)))
+            learnt = self.fit_to(features, options, self.targets)
+            balanced = self.blend(logits, learnt.beliefs.logits - learnt.log_shares)
+            # The prior is tied to the labels. If it followed the targets, a class could shrink with each epoch.
+            self.report(learnt.beliefs._replace(logits=balanced + self.data.class_shares.log()))
+            self.log_prior = (self.targets.sum(0) + 1).log().log_softmax(0)
             self.judge(ood_score=self.strangeness.lerp_(strangeness(features, self.targets), 1 / round_number))
 
     def loss(self, batch: Batch) -> Tensor:
