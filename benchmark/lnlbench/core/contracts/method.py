@@ -10,6 +10,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from lnlbench.core.contracts.batch import Batch
+from lnlbench.core.contracts.checks import Checks
 from lnlbench.core.contracts.ledger import Ledger
 from lnlbench.core.contracts.network import Executor, HeadFactory, Network
 from lnlbench.core.contracts.passes import Loss, Pass, Step
@@ -39,6 +40,8 @@ class Needs:
     """Why the method cannot run on feature vectors, if it cannot. It marks no row."""
     votes: bool = False
     """Every label that a sample was given, and by whom. It marks no row."""
+    checks: Literal["wanted", "required"] | None = None
+    """The labels that somebody has checked. A run without any is refused if they are required."""
 
 
 @dataclass
@@ -189,6 +192,11 @@ class Method:
         A stored model keeps only the number of voters, so nothing else about them may shape a module.
         """
         return self._granted("votes")
+
+    @property
+    def checks(self) -> Checks:
+        """Which labels of `data` are known to be true. A stored model has none."""
+        return self._granted("checks")
 
     def new_network(self, head: HeadFactory = nn.Linear) -> Network:
         """The protocol's backbone with new weights."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
+import torch
 
+from lnlbench.core.contracts.checks import AS_SUSPECT, AT_RANDOM, ON_OFFER, UNKNOWN, Checks
 from lnlbench.core.contracts.images import Images, read_batches
 from lnlbench.core.contracts.votes import NO_VOTE
 from lnlbench.core.views.reading import PUBLISHED, Reading
@@ -51,6 +53,13 @@ class Split:
     voters: np.ndarray | None = None
     """Who cast each vote, as a place in `voter_names`. Votes without a name are all one voter's."""
     voter_names: tuple[str, ...] = ()
+    check: np.ndarray | None = None
+    """How each row came to be checked, as `checks.py` numbers the ways. None if no row was.
+
+    The `label` of a checked row is the checked one. Its votes stay as they were cast.
+    """
+    label_before: np.ndarray | None = None
+    """What a checked row's label was before. -1 for other rows, and where that is not known."""
 
     def __len__(self) -> int:
         return len(self.label)
@@ -62,6 +71,26 @@ class Split:
     @property
     def is_open_set(self) -> np.ndarray:
         return np.zeros(len(self), bool) if self.true_label is None else self.true_label == OPEN_SET
+
+    @property
+    def is_checked(self) -> np.ndarray:
+        return np.zeros(len(self), bool) if self.check is None else np.isin(self.check, (AT_RANDOM, AS_SUSPECT))
+
+    def checks(self, device: torch.device | None = None) -> Checks:
+        is_random = self.is_checked & (self.check == AT_RANDOM)
+        before = np.where(self.is_checked, UNKNOWN if self.label_before is None else self.label_before, UNKNOWN)
+        return Checks(*(torch.tensor(column, device=device) for column in (self.is_checked, is_random, before)))
+
+    def with_offer_taken(self) -> "Split":
+        """With the true labels of the rows on offer, as if somebody had checked them."""
+        if self.check is None or self.true_label is None or not (is_offered := self.check == ON_OFFER).any():
+            return self
+        return replace(
+            self,
+            label=np.where(is_offered, self.true_label, self.label),
+            check=np.where(is_offered, AT_RANDOM, self.check),
+            label_before=np.where(is_offered, self.label, UNKNOWN if self.label_before is None else self.label_before),
+        )
 
     def take(self, rows: np.ndarray) -> "Split":
         """The samples at these row numbers, or under this mask."""

@@ -102,8 +102,11 @@ class Handout(Assembly):
             granted["validation"] = self.samples(grants.validation)
         if "true_labels" in grants.privileged:
             granted["true_labels"] = torch.tensor(grants.train.true_label, device=devices.device)
-        if experiment.method.kind.needs(experiment.method.settings).votes:
+        needs = experiment.method.kind.needs(experiment.method.settings)
+        if needs.votes:
             granted["votes"] = _votes_of(grants.train, devices.device)
+        if needs.checks:
+            granted["checks"] = grants.train.checks(devices.device)
         self.set_up(self.samples(grants.train), granted)
 
     def deliver(self, batches: Batches) -> Iterator[Batch]:
