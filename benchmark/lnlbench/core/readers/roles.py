@@ -13,6 +13,9 @@ from lnlbench.toolkit.votes import VOTERS
 from lnlbench.toolkit.wording import listed
 
 TRUTH = "true_label"
+IS_CHECKED, CHECKED_AS, LABEL_BEFORE = CHECK_ROLES = "is_checked", "checked_as", "label_before"
+RANDOM, SUSPECT = "random", "suspect"
+"""The values of `checked_as`."""
 UNNAMED = "array"
 """The name of an array that is all that its file holds."""
 HEADINGS = {
@@ -24,6 +27,7 @@ HEADINGS = {
     "vectors": ("features", "embeddings", "embedding", "vectors", "vector", "feature", "x"),
     "label": ("label", "class", "class_name", "category", "target", "labels", "classes", "class_id"),
     TRUTH: (TRUTH, "true_labels"),
+    **{role: (role,) for role in CHECK_ROLES},
     "id": ("id", "ids", "path"),
     "index": ("index", "indices", "idx", "source_index"),
     "split": ("split",),
