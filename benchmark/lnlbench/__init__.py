@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lnlbench.api.training import Run as Run, run as run
     from lnlbench.api.tuning import Tuned as Tuned, tune as tune
     from lnlbench.core.contracts.batch import Batch as Batch, Batches as Batches
+    from lnlbench.core.contracts.checks import Checks as Checks
     from lnlbench.core.contracts.corruption import Corruption as Corruption
     from lnlbench.core.contracts.method import Method as Method, Needs as Needs
     from lnlbench.core.contracts.network import Network as Network, Output as Output, in_mode as in_mode

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import lnlbench
-from tests.inference.photos import PIXELS, command, photos, trained
+from lnlbench.core.config.words import parse_words
+from lnlbench.own_data.findings.judges import by_features
+from tests.inference.photos import PIXELS, PROBE, command, photos, trained
 from tests.vectors.blobs import BRIEF, blobs
 
 X, Y, TRUTH = blobs(80, wrong=0.3)
@@ -36,3 +38,12 @@ def test_relabelling_never_touches_the_labels_that_are_scored():
     samples = cleaned.samples()
     assert np.array_equal(samples.given_label, plain.samples().given_label)
     assert (samples.is_label_issue == (Y != TRUTH)[samples.source_index]).mean() > 0.95
+
+
+def test_cleaning_and_the_audit_take_the_labels_that_are_on_offer():
+    data = "dataset=digits subset.train=90 subset.test=20 noise=symmetric noise.rate=0.5"
+    truth = lnlbench.load_data(data)["train"]["true_label"]
+    cleaned = lnlbench.run(data, PROBE, "method=linear train.cleaning=set-aside checked.size=90", progress=False)
+    assert cleaned.samples().given_label.tolist() == list(truth) and cleaned.result["privileged"] == ["checked_labels"]
+    assert cleaned.result["dataset"]["wrong_rate"] > 0.3 and command("verify", cleaned.folder).exit_code == 0
+    assert by_features(parse_words(f"{data} checked.size=90".split()), lambda *_: None).variant.wrong_rate == 0

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +80,7 @@ def carry_out(
             experiment, runs = judges.experiment_for(words), (outputs.folder if outputs else Path()) / "runs"
             with watching() as observer:
                 finished = RunFolder(launch(experiment, runs, force, observer).folder)
-            recipe, seed = experiment.recipe, experiment.corruption_seed
+            recipe, seed = replace(experiment.recipe, checked=recipe.checked), experiment.corruption_seed
         with watching() as observer:
             report = observer.encoded
             findings = judges.by_run(finished, recipe, seed, report) if finished else judges.by_features(stated, report)

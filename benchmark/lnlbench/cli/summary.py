@@ -30,7 +30,7 @@ def _test_warning(data: dict[str, Any]) -> str:
 
 def describe_start(experiment: Experiment, header: dict[str, Any], folder: Path) -> str:
     data, train, machine = header["dataset"], experiment.train, header["environment"]
-    settings = [as_word(f"method.{name}", value) for name, value in header["variant"].items()]
+    settings = [as_word(name if "." in name else f"method.{name}", v) for name, v in header["variant"].items()]
     privileges = [f"(privileged: {', '.join(header['privileged'])})"] if header["privileged"] else []
     shown = {"epochs", "batch_size", "lr", "schedule", *train.changed()}
     words = [as_word(f"train.{name}", value) for name, value in train if name in shown]

@@ -46,11 +46,15 @@ def in_grey() -> Variant:
 
 
 def with_other_truth(variant: Variant, rows: int) -> Variant:
-    """Among the first `rows`, other labels are the wrong ones, and some images are open-set. As many are wrong."""
+    """Among the first `rows`, other labels are the wrong ones, and some images are open-set. As many are wrong.
+
+    Rows that are checked or on offer keep their truth.
+    """
     train, rng = variant.train, np.random.default_rng(1)
     assert train.true_label is not None
-    wrong = rng.choice(rows, (train.true_label != train.label)[:rows].sum(), replace=False)
-    truth = np.concatenate([train.label[:rows], train.true_label[rows:]])
+    is_hidden = (np.arange(len(train)) < rows) & ~train.with_offer_taken().is_checked
+    wrong = rng.choice(np.flatnonzero(is_hidden), (train.true_label != train.label)[is_hidden].sum(), replace=False)
+    truth = np.where(is_hidden, train.label, train.true_label)
     truth[wrong] = (truth[wrong] + rng.integers(1, train.num_classes, len(wrong))) % train.num_classes
     truth[wrong[::3]] = OPEN_SET
     return replace(variant, train=replace(train, true_label=truth))

@@ -1,6 +1,7 @@
 """What every method must do. Each docstring is the advice that follows a failure."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from lnlbench.core.contracts.samples import Samples
 from lnlbench.core.contracts.split import Split
+from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.engine import state
 from lnlbench.testing import awkward
@@ -70,7 +72,7 @@ def resumes_exactly(trial: Trial) -> None:
 
 
 def _is_oracle(trial: Trial) -> bool:
-    return trial.kind.needs(trial.experiment.method.settings).true_labels
+    return trial.experiment.needs.true_labels
 
 
 @check("hidden-truth", "same-seed", "trains")
@@ -169,15 +171,24 @@ _survives("grey-images", awkward.in_grey, "Take the number of channels from the 
 def copes_with_idle_voters(trial: Trial) -> None:
     """A voter may have one vote or none among the training rows: clamp counts before dividing by them. Leave out the
     gaps with `self.votes.is_cast`."""
-    if trial.kind.needs(trial.experiment.method.settings).votes:
+    if trial.experiment.needs.votes:
         trial.run(toy_votes(toy_variant((16, 12)), voters=2000), {"train.epochs": 3})
+
+
+@check("few-checks", "trains")
+def copes_with_few_checks(trial: Trial) -> None:
+    """The checked samples may lack a class, and there may be only one. If they are just wanted, there may be none."""
+    if wish := trial.experiment.needs.checks:
+        variant = toy_variant(awkward.FEW)
+        for size in (1,) if wish == "required" else (0, 1):
+            trial.run(replace(variant, train=with_offer(variant.train, size, seed=0)), {"train.epochs": 3})
 
 
 @check("frozen-backbone", "trains")
 def works_frozen_or_says_why_not(trial: Trial) -> None:
     """Under `protocol=frozen` only heads learn. If the method cannot work so, return
     `Needs(learning_backbone="the reason")` from `needs`."""
-    if not trial.kind.needs(trial.experiment.method.settings).learning_backbone:
+    if not trial.experiment.needs.learning_backbone:
         trial.run(toy_variant(awkward.FEW), {"train.epochs": 3, "backbone.frozen": True})
 
 
@@ -185,13 +196,13 @@ def works_frozen_or_says_why_not(trial: Trial) -> None:
 def works_on_vectors_or_says_why_not(trial: Trial) -> None:
     """Under `protocol=probe` a view is a feature vector, (N, D, 1, 1), and `self.data.is_vectors` is true. If the
     method needs pixels or feature maps, return `Needs(pixels="the reason")` from `needs`."""
-    if not trial.kind.needs(trial.experiment.method.settings).pixels:
+    if not trial.experiment.needs.pixels:
         trial.run(toy_vectors(usual_variant(trial.experiment)), VECTOR_WORDS)
 
 
 def _learns(name: str, class_sizes: tuple[int, int], advice: str) -> None:
     def learns(trial: Trial) -> None:
-        if trial.kind.needs(trial.experiment.method.settings).pixels:
+        if trial.experiment.needs.pixels:
             return
         for epochs in EPOCHS_TO_LEARN:
             words = VECTOR_WORDS | LARGE_STEPS | {"train.epochs": epochs}
@@ -227,7 +238,7 @@ def works_on_a_second_device(trial: Trial) -> None:
     that `setup` stores are moved for you. Call `.cpu()` before `.numpy()`, and take float64 from
     `toolkit.precision.in_float64` and its result from `brought_back`."""
     with second_device():
-        if trial.kind.needs(trial.experiment.method.settings).pixels:
+        if trial.experiment.needs.pixels:
             trial.run_resuming(words=ON_DEVICE)
         else:  # resuming is cheaper with the smaller network
             trial.run(words=ON_DEVICE)

@@ -24,7 +24,7 @@ def searches_only_what_counts(trial: Trial) -> None:
     """Make the method use the setting, or take it out of `search`; `"train.lr": None` does that for the rate. If it
     counts only beside certain other settings or on one track, name it in `idle_settings` for the other cases."""
     tracks: dict[str, tuple[Words, Callable[[Variant], Variant]]] = {"images": ({}, lambda images: images)}
-    if not trial.kind.needs(trial.experiment.method.settings).pixels:
+    if not trial.experiment.needs.pixels:
         tracks["vectors"] = VECTOR_WORDS, toy_vectors
     findings = []
     easy, hard = usual_variant(trial.experiment), usual_variant(trial.experiment, toy_variant(*HARDER))

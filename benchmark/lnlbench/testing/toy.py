@@ -11,6 +11,7 @@ from lnlbench.core.config.resolve import resolve
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.contracts.vectors import Vectors
 from lnlbench.core.contracts.votes import NO_VOTE
+from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.engine.trainer import Trainer
 from lnlbench.toolkit.shares import share_of
@@ -68,7 +69,16 @@ def toy_votes(variant: Variant | None = None, voters: int = 5) -> Variant:
     return replace(variant, train=replace(train, votes=votes, voters=who, voter_names=tuple(map(str, range(voters)))))
 
 
+def toy_checks(variant: Variant | None = None) -> Variant:
+    """A quarter of the training samples are on offer, as with `checked.size`, unless some are checked already."""
+    variant = variant or toy_variant()
+    if variant.train.check is not None:
+        return variant
+    return replace(variant, train=with_offer(variant.train, len(variant.train) // 4, seed=0))
+
+
 def toy_trainer(words: Mapping[str, Any], variant: Variant | None = None) -> Trainer:
     """`words` name the method and override `TOY_WORDS`. `list(trainer.epochs())` trains; `trainer.method` is set up."""
     experiment = resolve({**TOY_WORDS, **words})
-    return Trainer(experiment, variant or toy_variant(), Devices(experiment.train))
+    variant = toy_checks(variant) if experiment.needs.checks == "required" else variant or toy_variant()
+    return Trainer(experiment, variant, Devices(experiment.train))

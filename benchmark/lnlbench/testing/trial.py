@@ -18,7 +18,7 @@ from lnlbench.core.engine.handout import grant
 from lnlbench.core.engine.snapshot import Snapshot, write_snapshot
 from lnlbench.core.engine.trainer import Trainer
 from lnlbench.testing.awkward import with_other_truth
-from lnlbench.testing.toy import TOY_WORDS, toy_variant, toy_votes
+from lnlbench.testing.toy import TOY_WORDS, toy_checks, toy_variant, toy_votes
 
 Outcome = dict[str, np.ndarray]
 """Arrays by names that a message can quote."""
@@ -65,7 +65,7 @@ class Trial:
 
     @cached_property
     def scrambled(self) -> tuple[Variant, Trainer, Outcome]:
-        """A run with other true labels. What a method may declare stays: the noise rate and clean validation labels."""
+        """A run with other true labels, but for what a method may declare: noise rate, clean validation and checks."""
         variant = usual_variant(self.experiment)
         grants = grant(self.experiment, variant)
         hidden = grants.train if "clean_validation" in grants.privileged else variant.train
@@ -75,16 +75,16 @@ class Trial:
 
 
 def usual_variant(experiment: Experiment, variant: Variant | None = None) -> Variant:
-    """With several voters, if the method reads votes."""
-    variant = variant or toy_variant()
-    return toy_votes(variant) if experiment.method.kind.needs(experiment.method.settings).votes else variant
+    """With several voters if the method reads votes, and with checked labels if it asks for them."""
+    variant = toy_checks(variant) if experiment.needs.checks else variant or toy_variant()
+    return toy_votes(variant) if experiment.needs.votes else variant
 
 
 @contextmanager
 def new_trainer(experiment: Experiment, variant: Variant | None = None) -> Iterator[Trainer]:
-    devices = Devices(experiment.train)
+    devices, variant = Devices(experiment.train), variant or usual_variant(experiment)
     with devices.default_dtype():
-        yield Trainer(experiment, variant or usual_variant(experiment), devices)
+        yield Trainer(experiment, toy_checks(variant) if experiment.needs.checks == "required" else variant, devices)
 
 
 def finish(trainer: Trainer) -> Outcome:

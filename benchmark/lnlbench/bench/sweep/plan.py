@@ -58,6 +58,7 @@ class Ending:
 def plan(words: Mapping[str, str], output: Path) -> list[Run]:
     """Checks the words of every run. Words that come to the same run give it once."""
     grid = expand(words)
+    varies_checks = _is_telling("checked.size", grid)
     runs: dict[Path, Run] = {}
     for run, label in zip(grid, labels_of(grid), strict=True):
         try:
@@ -65,6 +66,10 @@ def plan(words: Mapping[str, str], output: Path) -> list[Run]:
             experiment.check_portable()
         except UsageError as error:
             raise UsageError(f"{error} (In the run {label}.)" if len(grid) > 1 else str(error)) from error
+        if varies_checks and not experiment.recipe.checked.size:
+            if experiment.needs.checks == "required":  # its curve starts at the next size
+                continue
+            label = " ".join(word for word in label.split(" ") if not word.startswith("checked.size="))
         planned = run_in(output, label, experiment)
         refuse_hidden_difference(runs.setdefault(planned.folder.path, planned).experiment, experiment)
     return list(runs.values())

@@ -14,12 +14,13 @@ from lnlbench.bench.verification.stand_ins import StandIns
 from lnlbench.core.backbones.own import find_maker
 from lnlbench.core.config.backbone import own_reference
 from lnlbench.core.config.choose import pick_from
-from lnlbench.core.config.experiment import Choice, Experiment
+from lnlbench.core.config.experiment import CheckedSettings, Choice, Experiment
 from lnlbench.core.config.resolve import resolve
 from lnlbench.core.config.words import FROM, GROUP_OF_KEY, Words, flatten, is_none
 from lnlbench.core.contracts.revisions import FIRST, built_in_revisions, revision_of
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.contracts.split import Split
+from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.variant import build_variant
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.results.folder import Report
@@ -83,7 +84,7 @@ class Verifier:
             missing = [part.name for name, part in experiment.parts.items() if name != "method" and _is_missing(part)]
             if missing and not self._rerun:  # training again downloads what it needs, as any run does
                 raise _Uncheckable(f"the data of {missing[0]} is not at hand, so the fingerprint is not checked")
-            variant = build_variant(recipe, seed)
+            variant = build_variant(replace(recipe, checked=CheckedSettings()), seed)
             labels = replace(variant.train, images=np.empty((len(variant.train), 0, 0, 0), np.uint8))
             self._data[key] = describe_data(variant), labels
         recorded, (actual, labels) = report["dataset"], self._data[key]
@@ -95,7 +96,7 @@ class Verifier:
         if "metrics" in report and "test_counts" not in recorded:
             yield from of_classes(report | {"dataset": actual})
         if "metrics" in report:
-            yield from of_samples(folder, report, labels)
+            yield from of_samples(folder, report, with_offer(labels, recipe.checked.size, seed).with_offer_taken())
 
 
 def _experiment(report: Report, stand_ins: StandIns) -> Experiment:
@@ -146,7 +147,7 @@ def _older_parts(recorded: dict[str, int], today: dict[str, int]) -> Iterable[st
 
 def _against_config(report: Report, experiment: Experiment) -> Iterator[str]:
     for name, recorded, expected in (
-        ("variant", report["variant"], experiment.method.settings.changed()),
+        ("variant", report["variant"], experiment.row_settings),
         ("config.method.name", report["config"]["method"]["name"], experiment.method.name),
         ("dataset.name", report["dataset"]["name"], experiment.recipe.dataset.name),
         ("dataset.recipe", report["dataset"]["recipe"], str(experiment.recipe)),
@@ -155,11 +156,12 @@ def _against_config(report: Report, experiment: Experiment) -> Iterator[str]:
         ("training_id", report["training_id"], experiment.training_id),
     ):
         yield from mismatch(name, recorded, "its config", expected)
-    needs = experiment.method.kind.needs(experiment.method.settings)
+    needs = experiment.needs
     privileges = {
         "noise_rate": needs.noise_rate and not estimates_rate(experiment),
         "clean_validation": "clean" in (needs.validation, experiment.tuning and experiment.tuning.labels),
         "true_labels": needs.true_labels,
+        "checked_labels": experiment.recipe.checked.size,
     }
     for name, is_needed in privileges.items():
         if is_needed and name not in report["privileged"]:

@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 
 from lnlbench.core.config.identity import digest, run_id
 from lnlbench.core.config.tuning import TuningSettings
-from lnlbench.core.config.words import FROM, as_word
+from lnlbench.core.config.words import FROM, as_word, flatten
 from lnlbench.core.contracts.corruption import Corruption
-from lnlbench.core.contracts.method import Method
+from lnlbench.core.contracts.method import Method, Needs
 from lnlbench.core.contracts.protocol import BackboneSettings, Protocol, TrainSettings
 from lnlbench.core.contracts.revisions import built_in_revisions, revision_of
 from lnlbench.core.contracts.settings import BaseSettings
@@ -50,6 +50,10 @@ class VotesSettings(BaseSettings):
     aggregator: Literal["majority", "dawid-skene"] = Field(
         default="majority", description="How a training sample with several votes gets its one label."
     )
+
+
+class CheckedSettings(BaseSettings):
+    size: int = Field(default=0, ge=0, description="Random training samples whose true label a method may ask for.")
 
 
 class OpenSetSettings(BaseSettings):
@@ -102,6 +106,8 @@ class Recipe:
     validation: ValidationSettings
     subset: SubsetSettings
     votes: VotesSettings
+    checked: CheckedSettings
+    """It changes no label until a run asks, so it is no part of the recipe's words."""
     device: str
     """`train.device`, for a corruption that trains a network. It is no part of the recipe's words."""
 
@@ -147,6 +153,20 @@ class Experiment:
         return PIXELS if self.recipe.kind.has_pixels and not self.encoder else PROBE
 
     @property
+    def needs(self) -> Needs:
+        return self.method.kind.needs(self.method.settings)
+
+    @property
+    def takes_offer(self) -> bool:
+        """Whether the method or the cleaning before it learns from the rows that `checked.size` offers."""
+        return bool(self.needs.checks) or self.train.cleaning != "none"
+
+    @property
+    def row_settings(self) -> dict[str, Any]:
+        """What tells its row from others of the same method in one table."""
+        return self.method.settings.changed() | flatten({"checked": self.recipe.checked.changed()})
+
+    @property
     def corruption_seed(self) -> int:
         return self.seed if self.data_seed is None else self.data_seed
 
@@ -164,7 +184,7 @@ class Experiment:
     @property
     def choice_id(self) -> str:
         """All that a tuning chooses, and all that it chooses it for. The seeds are no part of it."""
-        method = [self.method.name, self.method.settings.changed(), self.train.lr]
+        method = [self.method.name, self.row_settings, self.train.lr]
         return digest([method, str(self.recipe), self.protocol_id, self.revisions])
 
     def _id_of_training(self, train: dict[str, Any]) -> str:
@@ -185,8 +205,8 @@ class Experiment:
 
     @property
     def id(self) -> str:
-        variant, seeds = self.method.settings.changed(), (self.seed, self.corruption_seed)
-        return run_id(self.method.name, variant, str(self.recipe), self.training_id, seeds, self.revisions)
+        seeds = self.seed, self.corruption_seed
+        return run_id(self.method.name, self.row_settings, str(self.recipe), self.training_id, seeds, self.revisions)
 
     def check_portable(self) -> None:
         """Refuses an experiment that another process could not rebuild from `config()`."""
@@ -210,6 +230,7 @@ class Experiment:
             "validation": {key: value for key, value in self.recipe.validation if key in ("size", "labels") or value},
             "subset": self.recipe.subset.model_dump(mode="json"),
             **({"votes": votes} if (votes := self.recipe.votes.changed()) else {}),
+            **({"checked": checked} if (checked := self.recipe.checked.changed()) else {}),
             **({"tuning": self.tuning.model_dump(mode="json")} if self.tuning else {}),
             "seed": self.seed,
             "data_seed": self.data_seed,

@@ -9,7 +9,15 @@ from lnlbench.core.backbones import mlp
 from lnlbench.core.backbones.catalogue import has_weights
 from lnlbench.core.config.backbone import choose_backbone
 from lnlbench.core.config.choose import choose, choose_optional, pick_from
-from lnlbench.core.config.experiment import Experiment, Recipe, Seeds, SubsetSettings, ValidationSettings, VotesSettings
+from lnlbench.core.config.experiment import (
+    CheckedSettings,
+    Experiment,
+    Recipe,
+    Seeds,
+    SubsetSettings,
+    ValidationSettings,
+    VotesSettings,
+)
 from lnlbench.core.config.file import read_config
 from lnlbench.core.config.track import check_track, encoder_of
 from lnlbench.core.config.tuning import TuningSettings
@@ -40,6 +48,8 @@ def resolve(words: Mapping[str, Any]) -> Experiment:
         method, recipe, protocol, name, backbone, train, seeds.seed, seeds.data_seed, encoder_of(words, recipe)
     )
     check_track(experiment)
+    if not experiment.takes_offer:  # it is then the very run that it would be without the word
+        experiment = replace(experiment, recipe=replace(recipe, checked=CheckedSettings()))
     return _with_tuning(experiment, fields_of(words, "tuning"))
 
 
@@ -83,6 +93,7 @@ def _recipe(words: Words) -> Recipe:
         build_settings(ValidationSettings, "validation", "validation", fields_of(words, "validation")),
         build_settings(SubsetSettings, "subset", "subset", fields_of(words, "subset")),
         build_settings(VotesSettings, "votes", "votes", fields_of(words, "votes")),
+        build_settings(CheckedSettings, "checked", "checked", fields_of(words, "checked")),
         build_settings(TrainSettings, "train", "train", {"device": words.get("train.device", "auto")}).device,
     )
 

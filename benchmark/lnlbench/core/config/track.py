@@ -46,7 +46,7 @@ def _check_backbone(experiment: Experiment) -> None:
 def _check_probe(experiment: Experiment) -> None:
     method, dataset, kind = experiment.method, experiment.recipe.dataset, experiment.recipe.kind
     remedy = " Use protocol=finetune." * kind.has_pixels
-    if reason := method.kind.needs(method.settings).pixels:
+    if reason := experiment.needs.pixels:
         raise UsageError(f"method={method.name} cannot work on feature vectors: {reason}.{remedy}")
     for field, harmless in WITHOUT_EFFECT_ON_VECTORS.items():
         if (value := getattr(experiment.train, field)) != harmless:

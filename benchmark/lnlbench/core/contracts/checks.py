@@ -23,6 +23,11 @@ class Checks:
     before: Tensor
     """The label that a checked sample had before its check. -1 for other samples, and where that is not known."""
 
+    @classmethod
+    def none_among(cls, labels: Tensor) -> "Checks":
+        nowhere = torch.zeros_like(labels, dtype=torch.bool)
+        return cls(nowhere, nowhere, torch.full_like(labels, UNKNOWN))
+
     def __getitem__(self, rows: Tensor | slice) -> "Checks":
         """Those of some samples, as in `checks[batch.index]`."""
         return Checks(self.is_checked[rows], self.is_random[rows], self.before[rows])

@@ -9,7 +9,7 @@ import torch
 
 from lnlbench.core.contracts.checks import AS_SUSPECT, AT_RANDOM, ON_OFFER, UNKNOWN, Checks
 from lnlbench.core.contracts.images import Images, read_batches
-from lnlbench.core.contracts.votes import NO_VOTE
+from lnlbench.core.contracts.votes import NO_VOTE, Votes
 from lnlbench.core.views.reading import PUBLISHED, Reading
 
 OPEN_SET = -1
@@ -126,6 +126,19 @@ class Split:
         votes, voters = (np.where(is_changed[:, None], NO_VOTE, table) for table in (self.votes, self.voters))
         votes[is_changed, 0], voters[is_changed, 0] = label[is_changed], names.index(CORRECTOR)
         return replace(self, label=label, votes=votes, voters=voters, voter_names=names)
+
+
+def votes_of(*splits: Split) -> Votes | None:
+    """For the rows of all splits, if any has votes. The rows of a split without them have only gaps."""
+    if not (widths := [split.votes.shape[1] for split in splits if split.votes is not None]):
+        return None
+    tables, start = np.full((2, sum(map(len, splits)), max(widths)), NO_VOTE), 0
+    for split in splits:
+        if split.votes is not None:
+            tables[:, start : start + len(split), : split.votes.shape[1]] = split.votes, split.voters
+        start += len(split)
+    label, voter = torch.from_numpy(tables)
+    return Votes(label, voter, max(1, *(len(split.voter_names) for split in splits)), splits[0].num_classes)
 
 
 def without_tests(splits: Mapping[Any, T]) -> dict[str, T]:

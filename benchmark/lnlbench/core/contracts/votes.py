@@ -27,6 +27,9 @@ class Votes:
         """Those of some samples, as in `votes[batch.index]`."""
         return Votes(self.label[rows], self.voter[rows], self.num_voters, self.num_classes)
 
+    def to(self, device: torch.device) -> "Votes":
+        return Votes(self.label.to(device), self.voter.to(device), self.num_voters, self.num_classes)
+
     @property
     def is_cast(self) -> Tensor:
         return self.label != NO_VOTE

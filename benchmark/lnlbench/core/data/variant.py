@@ -1,7 +1,7 @@
 """A data set after corruption, with the truth that only the benchmark may see."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from lnlbench.core.contracts.split import Split, without_tests
 from lnlbench.core.data.corrupt import corrupt
 from lnlbench.core.data.holding import hold_out, hold_out_for_testing, in_holding_order, named, without_shared_images
 from lnlbench.core.data.load import load_splits, naming_all
+from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.related import related_splits
 from lnlbench.core.data.subset import take_subset
 from lnlbench.core.data.unused import validation_from_unused
@@ -45,6 +46,10 @@ class Variant:
     def splits(self) -> dict[str, Split]:
         splits = {"train": self.train, "validation": self.validation, **self.tests}
         return {name: split for name, split in splits.items() if split is not None}
+
+    def with_offer_taken(self) -> "Variant":
+        """To learn from and to judge by. A run's fingerprint and noise rates are those from before."""
+        return replace(self, train=self.train.with_offer_taken())
 
     def check_readable(self) -> None:
         """Names all files that cannot be decoded. Images in memory have been decoded already."""
@@ -138,6 +143,7 @@ def build_variant(recipe: Recipe, seed: int, hold_out_test: bool = True) -> Vari
         # What is in memory decides the fingerprint, so it must follow from the final rows, as in an export of them.
         train, validation = settled(train), None if validation is None else settled(validation)
         tests = {key: settled(splits[key]) for key in sorted(splits, key=lambda key: key != "test")}
+    train = with_offer(train, recipe.checked.size, seed)
     is_noisy = "test" in tests and "test" in noisy
     return Variant(name, str(recipe), train, validation, is_clean, tests, is_noisy, tuple(skipped), skipped_by)
 

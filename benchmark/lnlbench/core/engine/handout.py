@@ -12,9 +12,10 @@ from lnlbench.core.compute.devices import Devices
 from lnlbench.core.compute.executor import BackboneExecutor
 from lnlbench.core.config.experiment import Experiment
 from lnlbench.core.contracts.batch import Batch, Batches
+from lnlbench.core.contracts.checks import ON_OFFER
 from lnlbench.core.contracts.samples import Samples
 from lnlbench.core.contracts.settings import AUTO
-from lnlbench.core.contracts.split import Split
+from lnlbench.core.contracts.split import Split, votes_of
 from lnlbench.core.contracts.votes import Votes
 from lnlbench.core.data.holding import lineage
 from lnlbench.core.data.variant import Variant, hold_out, with_true_labels
@@ -41,7 +42,7 @@ def shared_validation(experiment: Experiment, variant: Variant) -> tuple[Split |
     whole = variant.validation
     if whole is None or not experiment.recipe.validation.hidden:
         return whole, whole
-    needs = experiment.method.kind.needs(experiment.method.settings)
+    needs = experiment.needs
     if needs.validation != "clean" or variant.train.true_label is not None or not variant.validation_is_clean:
         return None, whole
     # No other row has a true label, so every second one goes to the method, with its relatives.
@@ -49,9 +50,18 @@ def shared_validation(experiment: Experiment, variant: Variant) -> tuple[Split |
     return whole.take(numbers % 2 == 1), whole.take(numbers % 2 == 0)
 
 
+def refuse_without_checks(experiment: Experiment, train: Split) -> None:
+    if experiment.needs.checks == "required" and not train.with_offer_taken().is_checked.any():
+        raise UsageError(
+            f"method={experiment.method.name} needs checked labels, and no training sample has one. Add "
+            "checked.size=100 where the true labels are known, or mark the rows that you have checked in a column "
+            "is_checked."
+        )
+
+
 def grant(experiment: Experiment, variant: Variant) -> Grants:
-    choice = experiment.method
-    needs, asked_by = choice.kind.needs(choice.settings), f"method={choice.name}"
+    choice, needs = experiment.method, experiment.needs
+    asked_by, size = f"method={choice.name}", experiment.recipe.checked.size
     train, validation, noise_rate, privileged = variant.train, None, None, []
     offered, scored = shared_validation(experiment, variant)
     if needs.noise_rate:
@@ -68,6 +78,8 @@ def grant(experiment: Experiment, variant: Variant) -> Grants:
         validation, is_clean = offered, variant.validation_is_clean
         if validation is None:
             (train, validation), is_clean = hold_out(train, needs.validation_size), False
+            if needs.checks and np.any(validation.check == ON_OFFER):
+                raise UsageError(f"{asked_by} holds out validation samples, and checked.size={size} leaves too few.")
         if needs.validation == "clean" and not is_clean:
             validation, is_clean = with_true_labels(validation, asked_by), True
         if not len(validation):
@@ -76,16 +88,13 @@ def grant(experiment: Experiment, variant: Variant) -> Grants:
     if needs.true_labels:
         with_true_labels(train, asked_by)
         privileged.append("true_labels")
+    if needs.checks:
+        refuse_without_checks(experiment, train)
+        train = train.with_offer_taken()
+    privileged += ["checked_labels"] * bool(size)
     if experiment.tuning and experiment.tuning.labels == "clean" and "clean_validation" not in privileged:
         privileged.append("clean_validation")
     return Grants(train, validation, noise_rate, privileged, scored)
-
-
-def _votes_of(split: Split, device: torch.device) -> Votes:
-    as_tensor = partial(torch.tensor, dtype=torch.long, device=device)
-    if split.votes is None:
-        return Votes.of_one_voter(as_tensor(split.label), split.num_classes)
-    return Votes(as_tensor(split.votes), as_tensor(split.voters), max(1, len(split.voter_names)), split.num_classes)
 
 
 class Handout(Assembly):
@@ -102,12 +111,13 @@ class Handout(Assembly):
             granted["validation"] = self.samples(grants.validation)
         if "true_labels" in grants.privileged:
             granted["true_labels"] = torch.tensor(grants.train.true_label, device=devices.device)
-        needs = experiment.method.kind.needs(experiment.method.settings)
-        if needs.votes:
-            granted["votes"] = _votes_of(grants.train, devices.device)
-        if needs.checks:
+        data = self.samples(grants.train)
+        if experiment.needs.votes:
+            votes = votes_of(grants.train) or Votes.of_one_voter(data.labels.clone(), data.num_classes)
+            granted["votes"] = votes.to(devices.device)
+        if experiment.needs.checks:
             granted["checks"] = grants.train.checks(devices.device)
-        self.set_up(self.samples(grants.train), granted)
+        self.set_up(data, granted)
 
     def deliver(self, batches: Batches) -> Iterator[Batch]:
         return self.feed.deliver(batches, self.viewer, self._training, self._devices.device)

@@ -48,7 +48,7 @@ class Trainer:
         feed = kind_of(variant.train).feed(variant.train, experiment.train, pretrained)
         self.handout = Handout(experiment, self.grants, feed, devices)
         self.method, self._context = self.handout.method, self.handout.context
-        self.examiner = Examiner(variant, self.handout)
+        self.examiner = Examiner(variant.with_offer_taken() if experiment.needs.checks else variant, self.handout)
         self.record = Record()
         self._devices = devices
         self._plan = self.handout.plan

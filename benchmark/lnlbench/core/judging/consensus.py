@@ -4,24 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
 
-from lnlbench.core.contracts.split import Split
-from lnlbench.core.contracts.votes import NO_VOTE, Votes
-
-
-def votes_of(*splits: Split) -> Votes | None:
-    """For the rows of all splits, if any has votes. The rows of a split without them have only gaps."""
-    if not (widths := [split.votes.shape[1] for split in splits if split.votes is not None]):
-        return None
-    tables, start = np.full((2, sum(map(len, splits)), max(widths)), NO_VOTE), 0
-    for split in splits:
-        if split.votes is not None:
-            tables[:, start : start + len(split), : split.votes.shape[1]] = split.votes, split.voters
-        start += len(split)
-    label, voter = torch.from_numpy(tables)
-    return Votes(label, voter, max(len(split.voter_names) for split in splits), splits[0].num_classes)
+from lnlbench.core.contracts.votes import Votes
 
 
 @dataclass(frozen=True)

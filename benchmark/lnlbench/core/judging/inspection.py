@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from lnlbench.core.contracts.randomness import generator
-from lnlbench.core.contracts.split import Split
+from lnlbench.core.contracts.split import Split, votes_of
 from lnlbench.core.data.holding import lineage
 from lnlbench.core.data.related import related
 from lnlbench.core.inputs.kinds import kind_of
 from lnlbench.core.judging.applying import Applied, apply_findings
-from lnlbench.core.judging.consensus import votes_of
 from lnlbench.core.judging.placeholders import Plainness
 from lnlbench.core.judging.scoring import TRAINING, Verdicts, judge
 

@@ -61,7 +61,8 @@ def select(reports: Mapping[Path, Report], wanted: Mapping[str, list[str]]) -> d
 
 def _words(report: Report) -> dict[str, Any]:
     config = report["config"]
-    return flatten(config) | {"track": track_of(report), "tuned": config.get("tuning") is not None}
+    derived = {"track": track_of(report), "tuned": config.get("tuning") is not None}
+    return {"checked.size": 0} | flatten(config) | derived
 
 
 def _spellings(key: str, words: Mapping[str, Any], report: Report) -> set[str]:

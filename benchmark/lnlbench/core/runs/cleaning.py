@@ -9,12 +9,11 @@ import pandas as pd
 from lnlbench.core.compute.devices import Devices
 from lnlbench.core.config.experiment import Experiment
 from lnlbench.core.contracts.settings import AUTO
-from lnlbench.core.contracts.split import Split
+from lnlbench.core.contracts.split import Split, votes_of
 from lnlbench.core.data.encoded import Inputs, inputs_for
 from lnlbench.core.data.related import with_relatives
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.inputs.encoder import Report
-from lnlbench.core.judging.consensus import votes_of
 from lnlbench.core.judging.inspection import Inspection, inspect
 from lnlbench.core.judging.scoring import Verdicts, judge
 
@@ -69,6 +68,8 @@ def clean(
     found: Inspection | None = None,
 ) -> Cleaned:
     """Only the training set changes, so no score rests on a label that the audit wrote. `found` is that set's audit."""
+    if experiment.train.cleaning != "none":
+        variant, inputs = variant.with_offer_taken(), replace(inputs, variant=inputs.variant.with_offer_taken())
     cleaning, train = experiment.train.cleaning, inputs.variant.train
     is_own = train.picture is not None
     if cleaning == "none" and not estimates_rate(experiment):

@@ -14,6 +14,7 @@ from lnlbench.core.config.experiment import Experiment, Recipe
 from lnlbench.core.data.encoded import Inputs, inputs_for
 from lnlbench.core.data.variant import Variant, build_variant
 from lnlbench.core.engine.examiner import noise_metrics
+from lnlbench.core.engine.handout import refuse_without_checks
 from lnlbench.core.engine.trainer import Trainer
 from lnlbench.core.errors import Diverged, LnlbenchError
 from lnlbench.core.inputs.left_out import listed
@@ -76,6 +77,7 @@ def execute(
 
         if outcome := finished():
             return outcome
+        refuse_without_checks(experiment, variant.train)
         variant.check_readable()  # in every process: one that waited for a long check would time out
         if variant.skipped:
             observer.note(f"Left out {len(variant.skipped):,} of the files and rows:\n{listed(variant.skipped)}")
@@ -150,7 +152,7 @@ class _Run:
         return resumes
 
     def _finish(self, working: RunFolder, header: Report, own: dict[str, Any]) -> Report:
-        trainer, train = self.trainer, self.variant.train
+        trainer, train = self.trainer, self.variant.train.with_offer_taken()
         table = self.cleaned.table_for(train, own)
         result = header | trained_figures(trainer, noise_metrics(train, table), self.cleaned.chosen)
         write_model(working.model, trainer, self.cleaned.inputs, train, own["is_label_issue"])

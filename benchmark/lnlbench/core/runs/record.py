@@ -22,7 +22,7 @@ def header_of(experiment: Experiment, variant: Variant, trainer: Trainer, device
         "format": FORMAT,
         "config": experiment.config(),
         "dataset": describe_data(variant),
-        "variant": experiment.method.settings.changed(),
+        "variant": experiment.row_settings,
         "track": experiment.track,
         "protocol_id": experiment.protocol_id,
         "training_id": experiment.training_id,

@@ -13,6 +13,7 @@ from lnlbench.core.contracts.network import Network
 from lnlbench.core.contracts.protocol import BackboneSettings
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.contracts.vectors import Vectors
+from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.device import keeping_generators
 from lnlbench.core.engine import state
@@ -62,4 +63,4 @@ def _toy_data() -> Variant:
     vectors = (2 * rng.standard_normal((CLASSES, WIDTH))[truth] + rng.standard_normal((SAMPLES, WIDTH))).astype("f4")
     given = np.where(rng.random(SAMPLES) < WRONG, (truth + rng.integers(1, CLASSES, SAMPLES)) % CLASSES, truth)
     train = Split(Vectors.distinct(vectors), given, truth, rows, tuple(map(str, range(CLASSES))))
-    return Variant("rehearsal", "", train, None, False, {}, estimated_noise_rate=WRONG)
+    return Variant("rehearsal", "", with_offer(train, BATCH, 0), None, False, {}, estimated_noise_rate=WRONG)

@@ -39,7 +39,7 @@ RUN_COLUMNS = {
 def by_features(words: Words, report: Report) -> Findings:
     recipe, seed = resolve_data(words)
     encoder = _encoder_named(words, recipe)
-    variant = build_variant(recipe, seed, hold_out_test=False)
+    variant = build_variant(recipe, seed, hold_out_test=False).with_offer_taken()
     if len(np.unique(variant.train.label)) < 2:
         raise LnlbenchError(f"All training samples of {variant.name} have one label. An audit needs two or more.")
     variant.check_readable()
@@ -125,7 +125,7 @@ def _encoder_of_run(config: Words, recipe: Recipe) -> Encoder | None:
 
 def _data_of(result: dict[str, Any], samples: pyarrow.Table, recipe: Recipe, seed: int) -> Variant | None:
     if (variant := build_variant(recipe, seed)).fingerprint == result["dataset"]["fingerprint"]:
-        return variant
+        return variant.with_offer_taken()
     if not was_split_without_groups(result):
         return None
     whole = build_variant(replace(recipe, validation=ValidationSettings()), seed, hold_out_test=False)

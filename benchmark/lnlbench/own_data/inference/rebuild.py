@@ -16,6 +16,7 @@ from lnlbench.core.config.experiment import Choice
 from lnlbench.core.config.stored import remember_stand_in, stored_method
 from lnlbench.core.config.validation import build_settings
 from lnlbench.core.config.words import FROM, Words, fields_of
+from lnlbench.core.contracts.checks import Checks
 from lnlbench.core.contracts.method import Method
 from lnlbench.core.contracts.protocol import TrainSettings
 from lnlbench.core.contracts.renaming import with_present_settings
@@ -63,7 +64,8 @@ def rebuild(
         data = assembly.samples_of(BlankPixels(feed), labels, len(names))
         votes = replace(Votes.of_one_voter(data.labels, len(names)), num_voters=saved.get("num_voters", 1))
         granted: dict[str, Any] = {"validation": data, "true_labels": data.labels, "votes": votes}
-        assembly.set_up(data, granted | {"noise_rate": saved["noise_rate"] or 0.0})
+        granted |= {"checks": Checks.none_among(data.labels), "noise_rate": saved["noise_rate"] or 0.0}
+        assembly.set_up(data, granted)
         assembly.context.now = assembly.plan[min(epoch, len(assembly.plan)) - 1]
         snapshot.restore(assembly.method, words)
     familiarity = Familiarity(**known) if (known := saved.get("familiarity")) else None
