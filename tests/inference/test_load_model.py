@@ -56,6 +56,13 @@ def test_a_moved_run_gives_the_methods_own_logits(name, finish):
     torch.testing.assert_close(logits_of(lnlbench.load_model(folder), images), expected)
 
 
+def test_its_features_are_what_the_head_is_given(finish):
+    folder, images, expected = finish("erm")
+    model = lnlbench.load_model(folder)
+    features = model.features(torch.stack([model.preprocess(image) for image in images]))
+    torch.testing.assert_close(model.networks[0].head(features), expected)
+
+
 def test_it_is_a_plain_module(finish):
     folder, images, expected = finish("inlc", **{"train.precision": "fp32", "train.image_size": 12})
     generator = torch.get_rng_state()

@@ -31,6 +31,7 @@ def resumed(output, unbroken):
     outcome = execute(experiment(), output, observer=listener)
     assert outcome.result["metrics"] == unbroken.result["metrics"]
     torch.testing.assert_close(weights(outcome.folder), weights(unbroken.folder), rtol=0, atol=0)
+    assert RunFolder(outcome.folder).diagnostics.read_text() == RunFolder(unbroken.folder).diagnostics.read_text()
     return listener
 
 
@@ -38,7 +39,8 @@ def test_a_resumed_run_ends_like_an_unbroken_one_and_leaves_no_litter(interrupte
     (interrupted.path / ".checkpoint.safetensors.1.partial").write_bytes(b"half")
     assert resumed(tmp_path, unbroken).epochs == [3, 4]
     left = {path.name for path in interrupted.path.iterdir()} - {".lock"}
-    assert left == {"config.yaml", "history.jsonl", "samples.parquet", "model.safetensors", "result.json"}
+    products = {"history.jsonl", "samples.parquet", "diagnostics.json", "model.safetensors"}
+    assert left == {"config.yaml", *products, "result.json"}
     assert execute(experiment(), tmp_path).was_finished
 
 

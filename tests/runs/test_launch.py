@@ -40,6 +40,8 @@ def assert_two_processes_agree(folder, alone):
     assert result["metrics"]["per_class"] == alone.result["metrics"]["per_class"]
     assert result["cost"]["backbone_images"] == alone.result["cost"]["backbone_images"]
     torch.testing.assert_close(weights(folder), weights(alone.folder), rtol=1e-7, atol=1e-9)
+    pair, one = (json.loads(RunFolder(each).diagnostics.read_text()) for each in (folder, alone.folder))
+    assert (pair["looks"], pair["noise"]) == (one["looks"], one["noise"])
 
 
 def test_two_processes_stop_together_at_each_accident_and_end_as_one_process_does(tmp_path, trouble, alone):

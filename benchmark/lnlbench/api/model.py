@@ -22,7 +22,7 @@ Place = str | os.PathLike[str]
 def load_model(
     folder: Place, *, method: str | type[Method] | None = None, backbone: str | None = None, bf16: bool = True
 ) -> Model:
-    """A run's model: a `torch.nn.Module` on the CPU, in evaluation mode, with `class_names` and `preprocess`.
+    """A run's model: a CPU `torch.nn.Module` in evaluation mode, with `class_names`, `preprocess` and `features`.
 
     It needs neither the data nor a network. `method` names the run's method if that is no longer where it was. With
     `bf16=False` the backbone runs in float32 even where the run used bfloat16. `backbone` names a run's own

@@ -10,7 +10,7 @@ from torch import Tensor
 from lnlbench.core.contracts.samples import Samples
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.data.variant import Variant
-from lnlbench.core.engine import metrics
+from lnlbench.core.engine import looks, metrics
 from lnlbench.core.engine.handout import Handout
 from lnlbench.core.errors import Diverged, LnlbenchError
 
@@ -27,36 +27,64 @@ class Beliefs(NamedTuple):
 
 class Examiner:
     def __init__(self, variant: Variant, handout: Handout) -> None:
-        self._variant = variant
+        self.split = variant.train
         self._method = handout.method
         self._ledger = handout.context.ledger
         self._groups = metrics.shot_groups(variant.class_counts)
         self._tests = {name: handout.samples(split) for name, split in variant.tests.items()}
         self._validation = handout.samples(handout.scored) if handout.scored else None
         is_whole = len(handout.context.data) == len(variant.train)
-        self._train = handout.context.data if is_whole else handout.samples(variant.train)
+        self.train = handout.context.data if is_whole else handout.samples(variant.train)
         self.support = np.zeros((2, len(variant.train)))
         """Sums over the surveys: the probability of the given label, and of the likeliest other class."""
         self.surveys = 0
 
-    def test(self) -> dict[str, Any]:
-        scores = {name: self._score(samples) for name, samples in self._tests.items()}
-        held_out = self._score(self._validation) if self._validation else {}
-        return scores.pop("test", dict.fromkeys(metrics.CLASSIFICATION)) | {
+    def test(self) -> tuple[dict[str, Any], dict[str, Any] | None]:
+        """The scores, and the bins of a reliability diagram: on the test set, or else on the validation set."""
+        scores, bins = {}, {}
+        for name, samples in self._tests.items():
+            scores[name], bins[name] = self._score(samples)
+        held_out, bins["validation"] = self._score(self._validation) if self._validation else ({}, {})
+        calibration = next((bins[name] | {"split": name} for name in ("test", "validation") if bins.get(name)), None)
+        figures = scores.pop("test", dict.fromkeys(metrics.CLASSIFICATION)) | {
             "val_accuracy": held_out.get("accuracy"),
             "val_balanced": held_out.get("balanced"),
             **({"val_few": held_out["few"]} if held_out and not self._tests else {}),
             "other_tests": scores,
         }
+        return figures, calibration
 
-    def survey(self) -> None:
+    def survey(self) -> Beliefs | None:
         """Add the present model to the average over training, unless the method rates every label itself."""
-        if np.isnan(self._verdict("quality")).any() or np.isnan(self._verdict("clean")).any():
-            self._add_support(self._beliefs())
+        if not (np.isnan(self._verdict("quality")).any() or np.isnan(self._verdict("clean")).any()):
+            return None
+        self._add_support(beliefs := self.beliefs())
+        return beliefs
+
+    def look(self, epoch: int, beliefs: Beliefs | None) -> dict[str, Any]:
+        """How the model treats right and wrong labels, of all classes and of the rare ones.
+
+        Without `beliefs` about all samples it asks about a panel, in whose choice the truth has no part.
+        """
+        train, found = self.split, dict[str, Any](epoch=epoch)
+        score = self._verdict("quality" if "quality" in self._ledger.verdicts else "clean")
+        scopes = {"all": np.arange(len(train)), "rare": np.flatnonzero(self._groups["few"][train.label])}
+        for scope, rows in scopes.items():
+            if not len(rows):
+                continue
+            seen = rows if beliefs else looks.some_of(rows, looks.PANEL)
+            predicted, given, _ = (column[seen] for column in beliefs) if beliefs else self.beliefs(seen)
+            is_fitted = predicted == train.label[seen]
+            found[scope] = {
+                kind: looks.tally(is_fitted[are[seen]], given[are[seen]], score[rows[are[rows]]])
+                for kind, are in looks.kinds_of(train).items()
+                if are[seen].any()
+            }
+        return found
 
     def selections(self) -> dict[str, Any]:
         """How good the method's clean and open sets are, among the samples that it has judged."""
-        train, found = self._variant.train, {}
+        train, found = self.split, {}
         right = None if train.true_label is None else train.true_label == train.label
         open_set = None if train.true_label is None else train.is_open_set
         in_tail = self._groups["few"][train.label]
@@ -70,8 +98,8 @@ class Examiner:
                 found[name] = metrics.selection(verdict[judged] > 0, None if deserving is None else deserving[judged])
         return found
 
-    def sample_table(self) -> dict[str, np.ndarray]:
-        train, beliefs = self._variant.train, self._beliefs()
+    def sample_table(self, beliefs: Beliefs | None = None) -> dict[str, np.ndarray]:
+        train, beliefs = self.split, beliefs or self.beliefs()
         if not self.surveys:
             self._add_support(beliefs)
         given, rival = self.support / self.surveys
@@ -88,11 +116,12 @@ class Examiner:
             **({} if train.path is None else {"path": train.path}),
         }
 
-    def _beliefs(self) -> Beliefs:
+    def beliefs(self, subset: np.ndarray | None = None) -> Beliefs:
         """In parts, since a million samples of a thousand classes have 4 GB of probabilities."""
-        train, parts = self._variant.train, []
-        for rows in np.array_split(np.arange(len(train)), math.ceil(len(train) * train.num_classes / MOST_AT_ONCE)):
-            probabilities, given = self._probabilities(self._train, rows), (np.arange(len(rows)), train.label[rows])
+        train, parts = self.split, []
+        subset = np.arange(len(train)) if subset is None else subset
+        for rows in np.array_split(subset, math.ceil(len(subset) * train.num_classes / MOST_AT_ONCE)):
+            probabilities, given = self._probabilities(self.train, rows), (np.arange(len(rows)), train.label[rows])
             predicted, support = probabilities.argmax(1), probabilities[given]
             probabilities[given] = 0
             parts.append((predicted, support, probabilities.max(1)))
@@ -103,7 +132,7 @@ class Examiner:
         self.surveys += 1
 
     def _verdict(self, kind: str) -> np.ndarray:
-        verdict = np.full(len(self._variant.train), np.nan)
+        verdict = np.full(len(self.split), np.nan)
         if kind in self._ledger.verdicts:
             verdict[: self._ledger.size] = self._ledger.verdicts[kind].cpu().numpy()
         return verdict
@@ -121,8 +150,9 @@ class Examiner:
             raise Diverged("the network's output")
         return probabilities.cpu().numpy()
 
-    def _score(self, samples: Samples) -> dict[str, Any]:
-        return metrics.classification(self._probabilities(samples), samples.labels.cpu().numpy(), self._groups)
+    def _score(self, samples: Samples) -> tuple[dict[str, Any], dict[str, Any]]:
+        probabilities, labels = self._probabilities(samples), samples.labels.cpu().numpy()
+        return metrics.classification(probabilities, labels, self._groups), metrics.reliability(probabilities, labels)
 
 
 def noise_metrics(train: Split, table: dict[str, np.ndarray]) -> dict[str, float | None]:

@@ -28,9 +28,23 @@ def percent(hits: np.ndarray) -> float | None:
     return share(100.0 * hits)
 
 
+def _bins(confidence: np.ndarray) -> np.ndarray:
+    return (np.ceil(confidence * CALIBRATION_BINS).astype(int) - 1).clip(0, CALIBRATION_BINS - 1)
+
+
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
-    bins = (np.ceil(confidence * CALIBRATION_BINS).astype(int) - 1).clip(0, CALIBRATION_BINS - 1)
-    return float(100 * np.abs(np.bincount(bins, confidence - correct)).sum() / len(correct))
+    return float(100 * np.abs(np.bincount(_bins(confidence), confidence - correct)).sum() / len(correct))
+
+
+def reliability(probabilities: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
+    """For each bin of confidence: its samples, how many of them are right, and the sum of their confidences."""
+    predicted = probabilities.argmax(1)
+    bins = _bins(confidence := probabilities[np.arange(len(labels)), predicted])
+    return {
+        "samples": np.bincount(bins, minlength=CALIBRATION_BINS).tolist(),
+        "right": np.bincount(bins[predicted == labels], minlength=CALIBRATION_BINS).tolist(),
+        "confidence": np.bincount(bins, confidence, CALIBRATION_BINS).round(2).tolist(),
+    }
 
 
 def classification(probabilities: np.ndarray, labels: np.ndarray, groups: dict[str, np.ndarray]) -> dict[str, Any]:

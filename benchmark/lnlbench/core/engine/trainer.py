@@ -37,6 +37,9 @@ class Record:
     final_scores: list[dict[str, Any]] = field(default_factory=list)
     backbone_images: int = 0
     chosen: dict[str, Any] = field(default_factory=dict)
+    looks: list[dict[str, Any]] = field(default_factory=list)
+    """Without that at the finished model."""
+    calibration: dict[str, Any] | None = None
 
 
 class Trainer:
@@ -145,9 +148,10 @@ class Trainer:
         if not (counts or is_sampled):
             return {}
         with self._best.in_place(self.method):
-            scores = self.examiner.test()
-            if is_sampled:
-                self.examiner.survey()
+            scores, self.record.calibration = self.examiner.test()
+            beliefs = self.examiner.survey() if is_sampled else None
+            if is_sampled and remaining > 1:
+                self.record.looks.append(self.examiner.look(number + 1, beliefs))
         if counts:
             self.record.final_scores.append(scores)
         return scores

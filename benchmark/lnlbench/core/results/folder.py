@@ -118,12 +118,18 @@ class RunFolder:
     history = property(lambda self: self.path / "history.jsonl")
     samples = property(lambda self: self.path / "samples.parquet")
     estimates = property(lambda self: self.path / "estimates.json")
+    diagnostics = property(lambda self: self.path / "diagnostics.json")
     model = property(lambda self: self.path / "model.safetensors")
     encoder = property(lambda self: self.path / "encoder.safetensors")
     checkpoint = property(lambda self: self.path / "checkpoint.safetensors")
     previous_checkpoint = property(lambda self: self.path / "checkpoint.previous.safetensors")
     result = property(lambda self: self.path / RESULT)
     failure = property(lambda self: self.path / FAILURE)
+
+    @property
+    def products(self) -> tuple[Path, ...]:
+        """What training leaves between the config and the result."""
+        return self.history, self.samples, self.estimates, self.diagnostics, self.encoder, self.model
 
     @property
     def replacement(self) -> "RunFolder":
@@ -160,8 +166,7 @@ class RunFolder:
             self._clear()
 
     def _clear(self) -> None:
-        checkpoints = self.previous_checkpoint, self.checkpoint
-        for file in (*checkpoints, self.model, self.encoder, self.samples, self.estimates, self.history, self.failure):
+        for file in (self.previous_checkpoint, self.checkpoint, *self.products, self.failure):
             file.unlink(missing_ok=True)
 
     def adopt_replacement(self) -> None:
@@ -173,10 +178,9 @@ class RunFolder:
         if not new.result.exists():
             return
         if self.result.exists():  # nothing has moved yet, and the new run may lack some of these
-            for file in (self.estimates, self.encoder, self.result):
+            for file in (self.estimates, self.diagnostics, self.encoder, self.result):
                 file.unlink(missing_ok=True)
-        files = new.config, new.history, new.samples, new.estimates, new.encoder, new.model, new.result
-        for file in filter(Path.exists, files):
+        for file in filter(Path.exists, (new.config, *new.products, new.result)):
             file.replace(self.path / file.name)
         shutil.rmtree(new.path)
 
@@ -188,6 +192,9 @@ class RunFolder:
     def write_history(self, history: list[dict[str, Any]], *, durable: bool = True) -> None:
         lines = "".join(json.dumps(line, allow_nan=False) + "\n" for line in history)
         write_whole(self.history, lines, durable=durable)
+
+    def write_diagnostics(self, diagnostics: dict[str, Any]) -> None:
+        write_whole(self.diagnostics, json.dumps(diagnostics, separators=(",", ":"), allow_nan=False) + "\n")
 
     def finish(self, history: list[dict[str, Any]], samples: dict[str, Any], result: dict[str, Any]) -> None:
         import pyarrow

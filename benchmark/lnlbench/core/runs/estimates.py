@@ -14,13 +14,19 @@ def estimates_of(method: Method, train: Split) -> dict[str, Any]:
     return own | against_truth(own, train)
 
 
+def confusion(classes: np.ndarray, train: Split, rows: int) -> np.ndarray:
+    """How many samples of each of the first `rows` classes have each given label. The open set is left out."""
+    counts, inside = np.zeros((rows, train.num_classes)), (classes >= 0) & (classes < rows)
+    np.add.at(counts, (classes[inside], train.label[inside]), 1)
+    return counts
+
+
 def against_truth(estimates: Mapping[str, Any], train: Split) -> dict[str, Any]:
     """The error is the sum of the absolute differences over the sum of the true entries, from 0 to 2."""
     estimate, shape = np.array(estimates.get("transition", ())), (train.num_classes, train.num_classes)
-    if train.true_label is None or estimate.shape != shape or not (inside := ~train.is_open_set).any():
+    if train.true_label is None or estimate.shape != shape or train.is_open_set.all():
         return {}
-    counts = np.zeros(shape)
-    np.add.at(counts, (train.true_label[inside], train.label[inside]), 1)
+    counts = confusion(train.true_label, train, train.num_classes)
     sizes = counts.sum(1)
     truth = counts / sizes.clip(min=1)[:, None]
     return {

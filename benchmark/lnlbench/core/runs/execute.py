@@ -23,6 +23,7 @@ from lnlbench.core.results.folder import Report, RunFolder
 from lnlbench.core.runs import provenance
 from lnlbench.core.runs.checkpoints import Checkpoints
 from lnlbench.core.runs.cleaning import Cleaned, clean
+from lnlbench.core.runs.diagnostics import diagnostics_of
 from lnlbench.core.runs.estimates import estimates_of
 from lnlbench.core.runs.lock import holding
 from lnlbench.core.runs.memory import explaining_exhaustion
@@ -120,7 +121,8 @@ class _Run:
                     on_main(lambda: checkpoints.save_epoch(trainer))
                     track(line, line["epoch"])
                     observer.finished_epoch(line)
-                table = trainer.examiner.sample_table()
+                table = trainer.examiner.sample_table(beliefs := trainer.examiner.beliefs())
+                found = diagnostics_of(trainer, beliefs, table["is_label_issue"])
             except Diverged as error:
                 epoch = min(len(trainer.record.history) + 1, trainer.total_epochs)
                 report = header | {"failure": {"epoch": epoch, "term": error.term}}
@@ -129,7 +131,7 @@ class _Run:
                     f"Training diverged in epoch {epoch}: {error}. See {working.failure}; a lower train.lr may help."
                     + " The run that it was to replace is kept." * is_replacement
                 ) from error
-            result = on_main(lambda: self._finish(working, header, table))
+            result = on_main(lambda: self._finish(working, header, table, found))
             track({"final": result["metrics"]}, result["cost"]["epochs"])
         return result
 
@@ -151,13 +153,14 @@ class _Run:
         self.cleaned.inputs.keep_encoder(working.encoder, self.output)
         return resumes
 
-    def _finish(self, working: RunFolder, header: Report, own: dict[str, Any]) -> Report:
+    def _finish(self, working: RunFolder, header: Report, own: dict[str, Any], diagnostics: dict[str, Any]) -> Report:
         trainer, train = self.trainer, self.variant.train.with_offer_taken()
         table = self.cleaned.table_for(train, own)
         result = header | trained_figures(trainer, noise_metrics(train, table), self.cleaned.chosen)
         write_model(working.model, trainer, self.cleaned.inputs, train, own["is_label_issue"])
         if estimates := estimates_of(trainer.method, train):
             write_json(working.estimates, estimates)
+        working.write_diagnostics(diagnostics)
         working.finish(trainer.record.history, table, result)
         self.folder.adopt_replacement()
         return result

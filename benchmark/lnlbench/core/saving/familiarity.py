@@ -60,3 +60,9 @@ def main_network(method: Method) -> Network | None:
     """The one whose features stand for an image."""
     parts = [getattr(method, "net", None), *(part for _, part in state.learnables(state.attributes(method)))]
     return next((part for part in parts if isinstance(part, Network)), None)
+
+
+def features_of(method: Method, inputs: Tensor) -> Tensor:
+    """What the main network's head is given. A method without a network classifies its inputs as they are."""
+    network = main_network(method)
+    return inputs.flatten(1) if network is None else network.features(inputs)

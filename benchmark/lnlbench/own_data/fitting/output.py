@@ -31,9 +31,7 @@ class FitFolder:
         if run.result.exists() and not force:
             raise UsageError(f"{run.path} holds another model. Add --force to replace it, or choose another --output.")
         if not (run.result.exists() or run.replacement.result.exists()):
-            for file in filter(
-                Path.exists, (run.config, run.model, run.encoder, run.samples, run.estimates, run.history)
-            ):
+            for file in filter(Path.exists, (run.config, *run.products)):
                 raise UsageError(f"{file} exists and belongs to no finished run. Choose another --output.")
         self._report.check()
         self._set_aside.check()

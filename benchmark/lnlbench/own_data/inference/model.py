@@ -12,7 +12,7 @@ from lnlbench.core.compute.executor import LoneExecutor
 from lnlbench.core.contracts.method import Method
 from lnlbench.core.engine import state
 from lnlbench.core.inputs.intake import Intake
-from lnlbench.core.saving.familiarity import Familiarity, main_network
+from lnlbench.core.saving.familiarity import Familiarity, features_of, main_network
 from lnlbench.core.views.viewer import Preprocessing
 
 
@@ -68,6 +68,13 @@ class Model(nn.Module):
 
     def forward(self, images: Any) -> Tensor:
         return self._method.predict(self.front(self._as_tensor(images)))
+
+    def features(self, images: Any) -> Tensor:
+        """What the head is given, (N, width), for the same inputs as `forward`. Of several networks, the first's.
+
+        A model without a network, such as `linear`, gives the standardised vectors that it classifies.
+        """
+        return features_of(self._method, self.front(self._as_tensor(images)))
 
     def answer(self, images: Any) -> Answer:
         """The logits, and whether each input is "none of these"."""
