@@ -5,7 +5,8 @@ import re
 import pytest
 
 from lnlbench import UsageError
-from tests.results.records import NOISY, document, labels, leaderboard, report, tuned, write
+from lnlbench.core.config.resolve import resolve
+from tests.results.records import NOISY, document, labels, leaderboard, report, report_of, tuned, write
 
 
 def names(capsys, *arguments):
@@ -32,9 +33,24 @@ def test_words_choose_a_track_and_tuned_rows(crowd, capsys):
     assert labels(capsys, crowd, "tuned=false", "method=erm") == [["erm"]] * 4
 
 
+def test_a_suite_chooses_its_tasks_and_means_are_over_those_alone(tmp_path, capsys):
+    scores = {"digits-lt": (9, 8), "digits-idn": (9, 8), "digits": (1, 9)}
+    reports = [
+        report_of(resolve({"method": method, "dataset": name}), score)
+        for name, own in scores.items()
+        for method, score in zip(("gce", "erm"), own, strict=True)
+    ]
+    short = report_of(resolve({"method": "gce", "dataset": "digits-lt", "train.epochs": 2}))
+    board = document(capsys, write(tmp_path, [*reports, short]), "suite=board-digits")
+    assert [task["dataset"] for task in board["settings"]] == ["digits-lt", "digits-idn"]
+    assert [(method["mean_rank"], method["mean"]) for method in board["methods"]] == [(1, 9), (2, 8)]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ("suite=bored-digits", "Did you mean 'board-digits'"),
+        ("suite=board-digits", "No run has all of"),
         ("--rows inlk", "Did you mean 'inlc'"),
         ("--columns fwe", "no such column"),
         ("--name Ours", "give a row and its name"),

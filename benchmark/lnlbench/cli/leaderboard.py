@@ -106,12 +106,18 @@ def _find_runs(sources: list[str]) -> list[list["Row"]]:
 
     folders, words = folders_and_words(sources)
     folders = folders or [Path("runs")]
-    wanted = {key: split_axis(key, value) for key, value in parse_words(words).items()}
+    asked = parse_words(words)
+    wanted = {key: split_axis(key, value) for key, value in asked.items() if key != "suite"}
     found = collect(folders)
     for problem in found.problems:
         _warn(problem)
     if not found.reports:
         raise LnlbenchError(f"There is no finished run under {', '.join(map(str, folders))}.")
-    if not (chosen := select(found.reports, wanted)):
+    chosen = select(found.reports, wanted)
+    if "suite" in asked:
+        from lnlbench.bench.sweep.suite_tasks import of_suites  # resolving a suite imports torch
+
+        chosen = of_suites(chosen, asked["suite"])
+    if not chosen:
         raise UsageError(f"No run has all of {' '.join(words)}.")
     return boards(chosen)
