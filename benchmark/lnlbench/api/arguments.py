@@ -6,6 +6,7 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, IterableDataset, IterableDatasetDict
 
+from lnlbench.api.given_checks import with_checks_as_columns
 from lnlbench.api.given_data import as_plugin
 from lnlbench.api.given_texts import with_texts_as_plugin
 from lnlbench.api.given_vectors import with_arrays_as_plugin
@@ -39,6 +40,7 @@ def _read(part: Any) -> Words:
             raise UsageError(f"Cannot split {part!r} into words: {error}.") from error
     if isinstance(part, DATA) or not isinstance(part, Mapping):
         raise UsageError("A positional argument must be words or a dict. Pass the rest as method=... and dataset=...")
+    part = with_checks_as_columns(part)
     if "dataset" in part and not isinstance(part["dataset"], DATA):
         part = {**part, "dataset": with_arrays_as_plugin(with_texts_as_plugin(part["dataset"]))}
     # A DatasetDict is a mapping too, but no section of settings.

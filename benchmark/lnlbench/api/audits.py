@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lnlbench.api.arguments import as_words
+from lnlbench.api.given_checks import refuse_bare_votes
 from lnlbench.api.training import Run
 from lnlbench.core.config.experiment import Recipe
 from lnlbench.core.config.file import read_config
@@ -24,6 +25,7 @@ from lnlbench.core.errors import UsageError
 from lnlbench.core.inputs.kinds import as_dataset
 from lnlbench.core.outputs import OutputFile
 from lnlbench.core.readers.ballots import array_ballots, votes_by_text
+from lnlbench.core.readers.roles import CHECKED_LABEL
 from lnlbench.core.results.folder import RunFolder
 from lnlbench.core.runs.launch import launch
 from lnlbench.core.runs.lock import reserving
@@ -105,6 +107,7 @@ def audit(
         audit(texts, labels)  # a list of strings
         audit(features, votes)  # (N, A), with -1 or NaN where an annotator gave none
         audit(features, labels, groups=patients)  # what related samples share
+        audit(features, labels, is_checked=mask)  # also checked_as=, label_before= and checked_label=
         audit(images, labels, encoder="resnet50")  # an array of bytes, or a list of paths or PIL images
         audit("dataset=folder dataset.path=photos", output="audit")  # settings as for `run`
         audit(finished_run)  # a Run, or its folder
@@ -121,6 +124,7 @@ def audit(
     elif data and not isinstance(data[0], str | Mapping):
         if len(data) < 2 or isinstance(data[1], str | Mapping) or "dataset" in settings:
             raise UsageError("Give the labels after the samples, as audit(samples, labels), or else only dataset=.")
+        refuse_bare_votes(data[1], [key for key, value in settings.items() if value is not None])
         settings["dataset"], labels, data = as_dataset(data[0], data[1], groups), data[1], data[2:]
     if groups is not None and labels is None:
         raise UsageError("groups= goes with samples and labels. Name those of other data with dataset.group_column=.")
@@ -129,7 +133,7 @@ def audit(
     findings = carry_out(run, words, outputs, force, lambda: nullcontext(log))
     for note in findings.notes(apply):
         logging.getLogger("lnlbench").warning(note)
-    table = findings.table() if labels is None else _in_callers_terms(findings, labels)
+    table = findings.table() if labels is None else _in_callers_terms(findings, labels, settings.get(CHECKED_LABEL))
     table.attrs["noise_rate"] = findings.inspection.noise_rate
     if voting := findings.voting:  # pandas cannot join or save tables whose attrs are tables
         table.attrs |= {
@@ -147,11 +151,12 @@ def _run_among(data: tuple[Any, ...]) -> Path | None:
     return Path(data[0]).expanduser() if is_path else None
 
 
-def _in_callers_terms(findings: Findings, labels: Any) -> pd.DataFrame:
+def _in_callers_terms(findings: Findings, labels: Any, checked_labels: Any) -> pd.DataFrame:
     """Numbered as the samples were, and with labels of their type in place of class names."""
     table = findings.table().set_axis(findings.source_index[findings.source_order])
-    if array_ballots(labels, "The given labels"):
-        label_of = votes_by_text(labels)
+    if (are_votes := array_ballots(labels, "The given labels")) or checked_labels is not None:
+        label_of = votes_by_text([[] if checked_labels is None else np.asarray(checked_labels, object)])
+        label_of |= votes_by_text(labels if are_votes else [np.asarray(labels, object)])
         names = [name for name in ("given_label", "suggested_label", "consensus_label") if name in table]
         return table.assign(**{name: table[name].map(lambda text: label_of.get(text, text)) for name in names})
     given = np.asarray(labels)[table.index]

@@ -9,9 +9,11 @@ from lnlbench.api.arguments import as_words
 from lnlbench.core.config.resolve import resolve_data
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.contracts.split import Split
+from lnlbench.core.data.marking import listed_checks
 from lnlbench.core.data.variant import build_variant
 from lnlbench.core.inputs.kinds import kind_of
 from lnlbench.core.readers.group_names import GROUP, written_groups
+from lnlbench.core.readers.roles import LABEL_BEFORE
 from lnlbench.toolkit.votes import VOTERS, VOTES, listed_votes
 
 
@@ -24,7 +26,8 @@ def load_data(
 
     Every split has `image`, `label` (the given one) and `source_index`. Where the truth is known it also has
     `true_label` (-1 for an open-set image) and `is_open_set`. Large images are the original files, not yet scaled.
-    Embeddings have `features` in place of `image`. A split with several labels for a sample has `votes` and `voters`.
+    Embeddings have `features` in place of `image`. A split with several labels for a sample has `votes` and `voters`,
+    and one with checked labels has `is_checked`, `checked_as` and `label_before`.
     """
     variant = build_variant(*resolve_data(as_words(words, settings, dataset=dataset)))
     variant.check_readable()
@@ -40,6 +43,11 @@ def _as_dataset(split: Split) -> Any:
         votes = listed_votes(split)
         table = table.add_column(VOTES, votes[VOTES], feature=List(table.features["label"]))
         table = table.add_column(VOTERS, votes[VOTERS])
+    if split.is_checked.any():
+        for name, cells in listed_checks(split).items():
+            table = table.add_column(
+                name, cells.tolist(), feature=table.features["label"] if name == LABEL_BEFORE else None
+            )
     table = table.add_column("source_index", split.source_index)
     if split.group is not None:
         table = table.add_column(GROUP, written_groups(split.group))

@@ -19,22 +19,27 @@ from lnlbench.api.given_vectors import GivenVectors
 from lnlbench.core.config.experiment import Experiment
 from lnlbench.core.config.resolve import resolve
 from lnlbench.core.config.words import as_word, flatten
+from lnlbench.core.contracts.checks import UNCHECKED, UNKNOWN
 from lnlbench.core.contracts.method import Method
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.contracts.vectors import Vectors, in_float32
 from lnlbench.core.data.encoded import Inputs
 from lnlbench.core.data.holding import in_holding_order
 from lnlbench.core.data.load import MOST_CLASSES
+from lnlbench.core.data.marking import check_of
 from lnlbench.core.data.related import with_relatives
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.engine.snapshot import Snapshot, packed
 from lnlbench.core.errors import LnlbenchError, UsageError
+from lnlbench.core.readers.marks import classes_before
+from lnlbench.core.readers.roles import LABEL_BEFORE
 from lnlbench.core.readers.vector_checks import vector_table
 from lnlbench.core.runs.cleaning import clean
 from lnlbench.core.runs.in_memory import train_in_memory
 from lnlbench.core.saving.model_file import description
 from lnlbench.own_data.fitting.candidates import BALANCED, DEFAULT_METHOD, with_class_weight
 from lnlbench.own_data.inference.rebuild import rebuild
+from lnlbench.toolkit.vector_files import given_columns
 from lnlbench_registry import Plugin
 
 SECTIONS = ("method", "train")
@@ -64,8 +69,21 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rows with the same value in `groups` are related, and do not vouch for each other's labels."""
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        *,
+        is_checked: Any = None,
+        checked_as: Any = None,
+        label_before: Any = None,
+    ) -> Self:
+        """Rows with the same value in `groups` are related, and do not vouch for each other's labels.
+
+        `is_checked` marks the rows whose label in `y` is known to be right. For those, `checked_as` may say "suspect"
+        if they are no random sample, and `label_before` what the label was before the check.
+        """
         _refuse_votes(y)
         X, y = validate_data(self, X, y, ensure_all_finite=False)
         check_classification_targets(y)
@@ -77,7 +95,8 @@ class NoisyLabelClassifier(ClassifierMixin, BaseEstimator):
         is_dict = isinstance(self.class_weight, Mapping)
         self._weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y) if is_dict else 1
         experiment = self._experiment()
-        variant = _variant(_checked(X), labels, groups, experiment.seed)
+        checks = _checks(y, self.classes_, is_checked=is_checked, checked_as=checked_as, label_before=label_before)
+        variant = _variant(_checked(X), labels, groups, checks, experiment.seed)
         cleaned = clean(experiment, variant, Inputs(variant))
         trainer = train_in_memory(experiment, cleaned.inputs.variant)
         table = cleaned.table_for(variant.train, trainer.examiner.sample_table())
@@ -156,9 +175,27 @@ def _numbered(groups: np.ndarray) -> np.ndarray:
     return np.where(numbers < 0, len(numbers) + np.arange(len(numbers)), numbers).astype(np.uint64)
 
 
-def _variant(table: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, seed: int) -> Variant:
+def _checks(y: np.ndarray, classes: np.ndarray, **given: Any) -> dict[str, Any]:
+    """The fields of a `Split`."""
+    given = {role: values for role, values in given.items() if values is not None}
+    check_consistent_length(y, *given.values())
+    columns = given_columns(given | {"classes": classes}, "The given checks")
+    try:
+        cells = {role: columns.texts(role) for role in given}
+        if (check := check_of(cells, columns.row)) is None:
+            return {}
+    except LnlbenchError as error:
+        raise ValueError(str(error)) from None
+    number_of = {name: number for number, name in enumerate(columns.texts("classes"))}
+    before = classes_before(cells.get(LABEL_BEFORE, [""] * len(y)), number_of)
+    return {"check": check, "label_before": np.where(check == UNCHECKED, UNKNOWN, before)}
+
+
+def _variant(
+    table: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, checks: dict[str, Any], seed: int
+) -> Variant:
     vectors, names = Vectors.of(table), tuple(map(str, range(labels.max() + 1)))
-    train = Split(vectors, labels.astype(np.int64), None, vectors.rows, names, content=vectors.content)
+    train = Split(vectors, labels.astype(np.int64), None, vectors.rows, names, content=vectors.content, **checks)
     if groups is not None:
         train = replace(train, group=_numbered(groups))
     return Variant("vectors", "", in_holding_order(with_relatives(train), seed), None, False, {})

@@ -36,7 +36,7 @@ def fit(
 ) -> Fit:
     """From badly labelled data to a model, as `lnlbench fit` does. The data is named as for `run`.
 
-    `time` is a budget, as "10m" or in seconds.
+    `time` is a budget, as "10m" or in seconds. Beside `dataset=(samples, labels)`, `is_checked=` marks checked labels.
     """
     budget, folder = Budget(time), Path(output).expanduser().absolute()
     observer = Log(sys.stderr) if progress else Observer()

@@ -10,7 +10,7 @@ from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.errors import UsageError
 from lnlbench.core.inputs.arrow import column
 from lnlbench.core.inputs.images.column import ImageColumn
-from lnlbench.core.readers.roles import HEADINGS, TRUTH, first_of_votes
+from lnlbench.core.readers.roles import HEADINGS, TRUTH, about_the_label, first_of_votes
 from lnlbench.core.readers.settings import GroupSettings, PageSettings, VoteSettings
 from lnlbench.core.readers.sheets import find
 from lnlbench.core.readers.split_columns import plain_columns, texts
@@ -82,13 +82,15 @@ def _other_columns(split: Any) -> list[str]:
 
 def _only_votes(split: Any) -> str | None:
     """A column of them, if no other has the labels."""
-    votes, typed = first_of_votes(split.features, None), class_names_of(split.features).keys() - {TRUTH}
+    votes = first_of_votes(split.features, None)
+    typed = class_names_of(split.features).keys() - about_the_label(split.features).values()
     return votes if "label" not in split.features and (votes in typed or not typed) else None
 
 
 def _column(split: Any, name: str, feature: type, where: str) -> str:
     """The column of that name and type, or else the only one of that type."""
-    typed = [column for column, kind in split.features.items() if isinstance(kind, feature) and column != TRUTH]
+    taken = about_the_label(split.features).values()
+    typed = [column for column, kind in split.features.items() if isinstance(kind, feature) and column not in taken]
     if name in typed:
         return name
     if len(typed) == 1:

@@ -9,9 +9,10 @@ from lnlbench.core.contracts.revisions import FIRST
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.readers.columns import Columns
 from lnlbench.core.readers.group_names import GROUP
+from lnlbench.core.readers.roles import MARK_ROLES
 from lnlbench_registry import in_memory
 
-BESIDE_SAMPLES = ("label", "split", "true_label", "id", GROUP)
+BESIDE_SAMPLES = ("label", "split", "true_label", "id", GROUP, *MARK_ROLES)
 
 
 class GivenSettings(DatasetSource.Settings):

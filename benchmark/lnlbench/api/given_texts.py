@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+from lnlbench.api.given_checks import refuse_bare_votes
 from lnlbench.api.given_table import BESIDE_SAMPLES, GivenSettings, as_plugin
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.errors import UsageError
@@ -44,6 +45,7 @@ def with_texts_as_plugin(data: Any) -> Any:
         return data
     if "label" not in data:
         raise UsageError(f"dataset= has 'text' and no 'label'. Its keys are {', '.join(map(str, data))}.")
+    refuse_bare_votes(data["label"], data.keys() & COLUMNS)
     texts = [text.encode(errors="replace").decode() for text in given_texts(data["text"])]
     votes = as_columns(ballots) if (ballots := array_ballots(data["label"], PLACE)) else {}
     columns = given_columns({name: data[name] for name in COLUMNS if name in data} | votes | {"text": texts}, PLACE)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lnlbench.api.given_checks import refuse_bare_votes
 from lnlbench.api.given_table import BESIDE_SAMPLES, GivenSettings, as_plugin
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.contracts.vectors import Vectors
@@ -59,6 +60,7 @@ def _columns_of(data: Mapping[str, Any]) -> Columns:
     if "label" not in data and not features.is_table:
         raise UsageError(f"dataset= has 'features' and no 'label'. Its keys are {', '.join(map(str, data))}.")
     arrays = {name: data[name] for name in ARRAYS[1:] if name in data}
+    refuse_bare_votes(arrays.get("label"), [*features.readers, *arrays])
     if "label" in arrays and (ballots := array_ballots(arrays["label"], PLACE)):
         arrays |= as_columns(ballots)
     beside = given_columns(arrays, PLACE)

@@ -8,6 +8,7 @@ from rich.table import Column, Table
 
 from lnlbench.cli.console import console
 from lnlbench.core.data.statistics import (
+    describe_checks,
     describe_votes,
     label_counts,
     open_set_counts,
@@ -39,6 +40,7 @@ def print_overview(variant: Variant, seed: int) -> None:
         kind.name: f"{sizes}; {variant.train.num_classes:,} classes; {size}",
         "read as": read_as,
         "votes": _votes_in_words(variant),
+        "checked": _checks_in_words(variant),
         "rates": "not known, since there are no true labels" if variant.wrong_rate is None else "  ".join(rates),
         "test": "held out of the training data, so its labels are noisy too" if variant.test_is_noisy else "",
         "fingerprint": variant.fingerprint,
@@ -64,6 +66,14 @@ def print_labels(variant: Variant, seed: int) -> None:
         title = "Unrecoverable classes, whose samples carry another label at least as often as their own"
         console().print(f"\n{title}", style="bold")
         console().print(listed([f"{names[own]} -> {names[other]}" for own, other in lost.items()], MOST_CLASSES_LISTED))
+
+
+def _checks_in_words(variant: Variant) -> str:
+    return "; ".join(
+        f"{checks['count']:,} in {name}: {checks['random']:,} at random, {checks['changed']:,} known to have changed"
+        for name, split in variant.splits.items()
+        if (checks := describe_checks(split))
+    )
 
 
 def _votes_in_words(variant: Variant) -> str:

@@ -12,6 +12,7 @@ from lnlbench.core.contracts.split import OPEN_SET
 from lnlbench.core.errors import LnlbenchError, UsageError
 from lnlbench.core.readers.ballots import Ballot, are_several
 from lnlbench.core.readers.group_names import GROUP
+from lnlbench.core.readers.marks import Mark, with_marks
 from lnlbench.core.readers.roles import (
     TRUTH,
     about_the_label,
@@ -46,7 +47,10 @@ class _Classes:
         )
 
     def votes(self, ballot: Ballot) -> list[int]:
-        return [self._number_of.get(self.of_label.get(label), UNLABELLED) for _, label in ballot]
+        return [self.number(label) for _, label in ballot]
+
+    def number(self, label: str) -> int:
+        return self._number_of.get(self.of_label.get(label), UNLABELLED)
 
     @cached_property
     def _number_of(self) -> dict[str | None, int]:
@@ -71,7 +75,8 @@ def labelled_splits(
     others = [column for column in plain_columns(splits["train"]) if column not in taken | voting.headings]
     parts = _parts(splits, others, settings.split_column, name)
     ballots, left_out = voting.ballots(parts)
-    classes = _classes(parts, ballots, label, None if is_tidy else settings, name)
+    marks = {role: voting.marks(part, ballots.get(role)) for role, part in parts.items()}
+    classes = _classes(parts, ballots, marks, label, None if is_tidy else settings, name)
     group = group_column(others, cells, cells(label), settings, name)
     standard = DatasetDict()
     for role, (source, split, rows) in parts.items():
@@ -81,6 +86,10 @@ def labelled_splits(
             labels = np.array([max(own, default=UNLABELLED) for own in votes], np.int64)
         else:
             labels = classes.numbers(split, label, classes.of_label)
+        checked = {row: mark for row, mark in marks[role].items() if classes.number(mark.label) != UNLABELLED}
+        for row, mark in checked.items():
+            if labels[row] == UNLABELLED or classes.names[labels[row]] != mark.label:  # two may have one name
+                labels[row] = classes.number(mark.label)
         left_out += [f"row {row} of split '{source}': it has no label" for row in rows[labels[rows] == UNLABELLED]]
         if not len(rows := rows[labels[rows] != UNLABELLED]):
             continue
@@ -89,6 +98,7 @@ def labelled_splits(
         if origin and (truth := _truth(split, origin, rows, classes, name)) is not None:
             columns[TRUTH] = origin, truth
         whole = _with_columns(split, image, columns, classes.names, group)
+        whole = with_marks(whole, list(map(checked.get, range(len(whole)))), classes.of_label)
         if role in ballots and are_several(cast):
             whole = with_votes(whole, votes, voters)
         elif is_tidy and VOTES in split.features:
@@ -107,7 +117,7 @@ def labelled_splits(
 
 
 def _about(split: Any, label: str) -> dict[str, str]:
-    return about_the_label([column for column in plain_columns(split) if column != label])
+    return about_the_label([column for column in plain_columns(split) if column != label], label)
 
 
 def _parts(splits: dict[str, Any], others: list[str], asked: str | None, name: object) -> dict[str, Part]:
@@ -128,7 +138,12 @@ def _parts(splits: dict[str, Any], others: list[str], asked: str | None, name: o
 
 
 def _classes(
-    parts: dict[str, Part], ballots: dict[str, dict[int, Ballot]], column: str, settings: Any, name: object
+    parts: dict[str, Part],
+    ballots: dict[str, dict[int, Ballot]],
+    marks: dict[str, dict[int, Mark]],
+    column: str,
+    settings: Any,
+    name: object,
 ) -> _Classes:
     train = parts["train"][1]
     if column not in plain_columns(train) and "train" not in ballots:
@@ -137,9 +152,13 @@ def _classes(
             "Name another with dataset.label_column=."
         )
     declared = class_names_of(train.features).get(column)
-    given = {role: np.array(texts(split, column), object)[rows].tolist() for role, (_, split, rows) in parts.items()}
+    given = {
+        role: np.array(texts(split, column), object)[rows[~np.isin(rows, list(marks[role]))]].tolist()
+        for role, (_, split, rows) in parts.items()
+    }
     given |= {role: [label for ballot in own.values() for _, label in ballot] for role, own in ballots.items()}
-    if "train" in ballots and not set(given["train"]) <= set(declared or ()):
+    given = {role: [*labels, *(mark.label for mark in marks[role].values())] for role, labels in given.items()}
+    if ("train" in ballots or marks["train"]) and not set(given["train"]) <= {"", *(declared or ())}:
         declared = None
     trained: Sequence[str] = declared or given["train"]
     if OPEN_SET_MARK not in trained:  # how the Hub's test splits hide their labels

@@ -121,7 +121,8 @@ class DatasetSource(ABC):
         `train` may add `true_label` (-1 for an open-set image) and `path`. Any split may add `group`, a name or number
         that related samples share. A `validation` split is used as such, and any other split is a further test set.
         A split with several labels for a sample adds `votes` and `voters`, as `toolkit.votes.with_votes` does. Its
-        `label` then follows from them, and a row without a vote is left out.
+        `label` then follows from them, and a row without a vote is left out. Rows that are true in `is_checked` keep
+        their `label`, and may have `checked_as` ("random" or "suspect") and `label_before` (a class or -1).
         A source that serves only as an open-set pool needs only `train`, and so does one with `OwnSettings`.
         Images may be paths, which are opened only when their pixels are needed.
         """

@@ -119,13 +119,21 @@ class Split:
         return replace(self, label=label, votes=None, voters=None, voter_names=())
 
     def corrected(self, label: np.ndarray) -> "Split":
-        """As `relabel`, but only a row whose label changes loses its votes: it gets one, from a voter of its own."""
-        if self.votes is None or self.voters is None or not (is_changed := label != self.label).any():
-            return replace(self, label=label)
+        """As `relabel`, but only a row whose label changes loses its votes: it gets one, from a voter of its own.
+
+        Checked labels stay.
+        """
+        label = np.where(self.is_checked, self.label, label)
+        return replace(self, label=label).with_sole_votes(label != self.label)
+
+    def with_sole_votes(self, is_changed: np.ndarray) -> "Split":
+        """If it has votes, those of these rows become one for their label, by `CORRECTOR`."""
+        if self.votes is None or self.voters is None or not is_changed.any():
+            return self
         names = tuple(dict.fromkeys([*self.voter_names, CORRECTOR]))
         votes, voters = (np.where(is_changed[:, None], NO_VOTE, table) for table in (self.votes, self.voters))
-        votes[is_changed, 0], voters[is_changed, 0] = label[is_changed], names.index(CORRECTOR)
-        return replace(self, label=label, votes=votes, voters=voters, voter_names=names)
+        votes[is_changed, 0], voters[is_changed, 0] = self.label[is_changed], names.index(CORRECTOR)
+        return replace(self, votes=votes, voters=voters, voter_names=names)
 
 
 def votes_of(*splits: Split) -> Votes | None:

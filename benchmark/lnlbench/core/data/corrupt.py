@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lnlbench.core.config.experiment import Choice, Recipe
+from lnlbench.core.contracts.checks import UNKNOWN
 from lnlbench.core.contracts.corruption import Corruption
 from lnlbench.core.contracts.images import Images, LazyImages, NoPixels
 from lnlbench.core.contracts.randomness import generator
@@ -27,7 +28,7 @@ def corrupt(train: Split, recipe: Recipe, seed: int) -> tuple[Split, list[str]]:
     if recipe.ood:
         train, skipped = _replace_with_open_set(train, recipe.ood, generator(seed, "ood"))
     if recipe.noise:
-        train = _add_noise(train, recipe.noise, recipe, seed)
+        train = _with_checks_of(train, _add_noise(_before_checks(train), recipe.noise, recipe, seed))
     # Sources and imbalances may group rows by class, and the index would give the truth away.
     return train.take(generator(seed, "shuffle").permutation(len(train))), skipped
 
@@ -53,7 +54,9 @@ def _replace_with_open_set(
     pool, skipped = load_pool(ood.kind(ood.settings), train)
     if count > len(pool):
         raise UsageError(f"ood.rate={ood.settings.rate} asks for {count:,} images, but '{ood.name}' has {len(pool):,}.")
-    rows = rng.choice(len(train), count, replace=False)
+    if count > len(unchecked := np.flatnonzero(~train.is_checked)):
+        raise UsageError(f"ood.rate={ood.settings.rate} asks for more than the {len(unchecked):,} unchecked rows.")
+    rows = rng.choice(unchecked, count, replace=False)
     drawn = draw(pool, rng.choice(len(pool), count, replace=False))
     with naming_all([drawn], skip_word("ood", ood.settings)):
         images = _with_replaced(train.images, rows, drawn)
@@ -79,6 +82,22 @@ def _with_replaced(images: Images, rows: np.ndarray, others: Images) -> Images:
     numbers = images.rows.copy()
     numbers[rows] = len(images.files) + others.rows
     return replace(images, files=Joined(images.files, others.files), rows=numbers)
+
+
+def _before_checks(train: Split) -> Split:
+    before = train.checks().before.numpy()
+    return replace(train, label=np.where(before == UNKNOWN, train.label, before), check=None, label_before=None)
+
+
+def _with_checks_of(train: Split, noisy: Split) -> Split:
+    """As if the checks came after the noise: they keep their labels, and what the noise drew is the label before."""
+    if train.check is None:
+        return noisy
+    label, before = (
+        np.where(train.is_checked, train.label, noisy.label),
+        np.where(train.is_checked, noisy.label, UNKNOWN),
+    )
+    return replace(noisy, label=label, check=train.check, label_before=before)
 
 
 def _add_noise(train: Split, noise: Choice[Corruption], recipe: Recipe, seed: int) -> Split:

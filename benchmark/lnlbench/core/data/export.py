@@ -14,10 +14,12 @@ from lnlbench.core.config.experiment import Recipe
 from lnlbench.core.contracts.images import as_files
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.data.card import credits_of, data_card
+from lnlbench.core.data.marking import listed_checks
 from lnlbench.core.data.shareable import shareable
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.readers.group_names import written_groups
+from lnlbench.core.readers.roles import CHECKED_AS, IS_CHECKED, LABEL_BEFORE
 from lnlbench.toolkit.export_record import RECORD, ExportRecord
 from lnlbench.toolkit.votes import VOTERS, VOTES, listed_votes
 
@@ -82,7 +84,11 @@ def _features(variant: Variant) -> Any:
     group = {} if variant.train.group is None else {"group": Value("string")}
     has_votes = any(split.votes is not None for split in variant.splits.values())
     votes = {VOTES: List(classes), VOTERS: List(Value("string"))} if has_votes else {}
-    return Features(image=Image(), label=classes, **votes, **truth, source_index=Value("int64"), **path, **group)
+    has_checks = any(split.is_checked.any() for split in variant.splits.values())
+    checks = {IS_CHECKED: Value("bool"), CHECKED_AS: Value("string"), LABEL_BEFORE: classes} if has_checks else {}
+    return Features(
+        image=Image(), label=classes, **votes, **checks, **truth, source_index=Value("int64"), **path, **group
+    )
 
 
 def _blocks(split: Split, features: Any) -> Iterator[Any]:
@@ -97,6 +103,7 @@ def _blocks(split: Split, features: Any) -> Iterator[Any]:
             "path": [None] * len(block) if block.path is None else list(block.path),
             "group": [None] * len(block) if block.group is None else written_groups(block.group),
             **listed_votes(block),
+            **listed_checks(block),
         }
         yield pa.table({name: columns[name] for name in features}, schema=features.arrow_schema)
 

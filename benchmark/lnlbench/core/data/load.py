@@ -7,14 +7,16 @@ from typing import Any, cast
 
 import numpy as np
 
+from lnlbench.core.contracts.checks import UNCHECKED, UNKNOWN
 from lnlbench.core.contracts.images import Images, LazyImages
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.contracts.split import OPEN_SET, Split, without_tests
 from lnlbench.core.contracts.votes import NO_VOTE
 from lnlbench.core.data.holding import named
+from lnlbench.core.data.marking import check_in
 from lnlbench.core.data.named_groups import with_lone_rows_apart, with_named_groups
 from lnlbench.core.data.shortcut import Shortcut
-from lnlbench.core.data.voting import aggregated, votes_in
+from lnlbench.core.data.voting import aggregated, votes_in, with_checks_as_votes
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.inputs.arrow import column
 from lnlbench.core.inputs.images.column import ImageColumn
@@ -23,6 +25,7 @@ from lnlbench.core.inputs.images.opening import files_of, readable_rows, skips_u
 from lnlbench.core.inputs.images.survey import refuse_unreadable, survey
 from lnlbench.core.inputs.kinds import kind_held_by
 from lnlbench.core.inputs.left_out import skip_word
+from lnlbench.core.readers.roles import LABEL_BEFORE
 from lnlbench.toolkit.votes import VOTES
 
 MOST_CLASSES = 10_000
@@ -60,6 +63,7 @@ def open_splits(source: DatasetSource, loaded: Mapping[Any, Any]) -> tuple[dict[
     kind = kind_held_by(type(source), source.settings)
     splits, faults = kind.read(source, loaded, with_named_groups(source, loaded, splits))
     for name in votes:
+        splits[name] = with_checks_as_votes(splits[name])
         is_voted = np.asarray(splits[name].votes)[:, 0] != NO_VOTE
         faults += named(splits[name].take(~is_voted), name, "it has no vote")
         # A snapshot's labels are final, whichever aggregator gave them.
@@ -114,15 +118,21 @@ def _labels_of(source: DatasetSource, dataset: Any, name: str, votes: dict[str, 
             "Otherwise merge classes, or leave out the rarest."
         )
 
-    def labels(name_of_column: str, lowest: int) -> np.ndarray:
+    def labels(name_of_column: str, lowest: int, rows: np.ndarray | bool = True) -> np.ndarray:
         values = votes[VOTES] if name_of_column == VOTES else column(dataset, name_of_column)
         last = len(class_names) - 1
-        if not ((values >= lowest) & (values <= last)).all():
+        if not ((values >= lowest) & (values <= last)).all(where=rows):
             raise LnlbenchError(f"Column '{name_of_column}' of split '{name}' must lie in {lowest}..{last}.")
         return values.astype(np.int64)
 
     first_votes = labels(VOTES, NO_VOTE)[:, 0].clip(min=0) if votes else None
     label = labels("label", 0) if first_votes is None or source.is_shuffled else first_votes
+    check, before = check_in(dataset, name), None
+    if check is not None:
+        if first_votes is not None:
+            label = np.where(check == UNCHECKED, label, labels("label", 0, check != UNCHECKED))
+        before = labels(LABEL_BEFORE, UNKNOWN) if LABEL_BEFORE in dataset.features else np.full(len(label), UNKNOWN)
+        before[check == UNCHECKED] = UNKNOWN
     known = label.copy() if source.labels_are_true and name not in source.noisy_splits and not votes else None
     rows = np.arange(len(dataset))
     return Split(
@@ -134,5 +144,7 @@ def _labels_of(source: DatasetSource, dataset: Any, name: str, votes: dict[str, 
         similar_class=source.similar_class,
         path=column(dataset, "path") if "path" in dataset.features else None,
         source_size=len(rows),
+        check=check,
+        label_before=before,
         **votes,
     )

@@ -17,7 +17,7 @@ from lnlbench.core.views.reading import Reading
 REVISION = 3
 """Raise it whenever a change gives the same source other splits, or saves them in another way."""
 COLUMNS = {"label": np.int64, "true_label": np.int64, "path": object, "content": np.uint64, "group": np.uint64}
-COLUMNS |= {"votes": np.int64, "voters": np.int64}
+COLUMNS |= {"votes": np.int64, "voters": np.int64, "check": np.int64, "label_before": np.int64}
 
 
 class Shortcut:

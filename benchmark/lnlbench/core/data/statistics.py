@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lnlbench.core.contracts.checks import UNKNOWN
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.contracts.votes import NO_VOTE
 from lnlbench.core.data.variant import Variant
@@ -78,6 +79,15 @@ def describe_votes(split: Split) -> dict[str, Any] | None:
     }
 
 
+def describe_checks(split: Split) -> dict[str, int] | None:
+    """How many labels were checked, how many of them at random, and how many are known to have been changed."""
+    if not split.is_checked.any():
+        return None
+    checks = split.checks()
+    is_changed = ((before := checks.before.numpy()) != UNKNOWN) & (before != split.label)
+    return {"count": len(checks.index), "random": int(checks.is_random.sum()), "changed": int(is_changed.sum())}
+
+
 def describe_labels(variant: Variant) -> dict[str, Any]:
     """The `dataset` block of a result, and more."""
     train = variant.train
@@ -91,4 +101,5 @@ def describe_labels(variant: Variant) -> dict[str, Any]:
         "unrecoverable_classes": None if found is None else list(unrecoverable_classes(train)),
         "transition_matrix": None if shares is None else shares.tolist(),
         "votes": describe_votes(train),
+        "checks": {name: checks for name, split in variant.splits.items() if (checks := describe_checks(split))},
     }

@@ -14,6 +14,7 @@ from lnlbench.core.contracts.split import Split, without_tests
 from lnlbench.core.data.corrupt import corrupt
 from lnlbench.core.data.holding import hold_out, hold_out_for_testing, in_holding_order, named, without_shared_images
 from lnlbench.core.data.load import load_splits, naming_all
+from lnlbench.core.data.marking import digest_of_checks
 from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.related import related_splits
 from lnlbench.core.data.subset import take_subset
@@ -74,6 +75,7 @@ class Variant:
             digest.update(digest_of(split.images))
             digest.update(split.label.astype("<i8").tobytes())
             digest.update(digest_of_votes(split))
+            digest.update(digest_of_checks(split))
         return digest.hexdigest()[:16]
 
     def describe(self) -> dict[str, Any]:

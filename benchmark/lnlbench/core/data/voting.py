@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
+from lnlbench.core.contracts.checks import UNKNOWN
 from lnlbench.core.contracts.randomness import generator
-from lnlbench.core.contracts.split import NAMELESS, Split
+from lnlbench.core.contracts.split import CORRECTOR, NAMELESS, Split
 from lnlbench.core.contracts.votes import NO_VOTE
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.inputs.arrow import stored_rows
@@ -52,15 +53,28 @@ def _cast_in(dataset: Any, name: str) -> pd.DataFrame:
     return cast[cast["label"] != NO_VOTE]
 
 
+def with_checks_as_votes(split: Split) -> Split:
+    """A checked row without a vote gets its label for one, since methods expect a vote in every row."""
+    return split.with_sole_votes(split.is_checked & (np.asarray(split.votes)[:, 0] == NO_VOTE))
+
+
 def aggregated(split: Split, aggregator: str = MAJORITY, seed: int | None = None) -> Split:
-    """With the label that its votes give. The lots for ties go by the samples' content, not by the order of rows."""
+    """With the label that its votes give. The lots for ties go by the samples' content, not by the order of rows.
+
+    A checked row keeps its label. The votes give its label before, if that is unknown or the aggregator was chosen.
+    """
     if split.votes is None or split.voters is None:
         return split
     order = np.argsort(split.source_index if split.content is None else split.content, kind="stable")
     votes, voters, rng = split.votes[order], split.voters[order], generator("ties", str(seed))
     label = np.empty_like(split.label)
     label[order] = majority(votes, rng) if aggregator == MAJORITY else _dawid_skene(votes, voters, rng)
-    return replace(split, label=label)
+    if not (is_checked := split.is_checked).any():
+        return replace(split, label=label)
+    before, is_by_check = split.checks().before.numpy(), np.array(split.voter_names)[split.voters[:, 0]] == CORRECTOR
+    is_summed = is_checked & ~is_by_check & ((before == UNKNOWN) | (aggregator != MAJORITY))
+    label_before = np.where(is_summed, label, before)
+    return replace(split, label=np.where(is_checked, split.label, label), label_before=label_before)
 
 
 def _dawid_skene(votes: np.ndarray, voters: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -33,6 +33,8 @@ class Inspection(Verdicts):
     is_low_information: np.ndarray
     is_surely_junk: np.ndarray
     """A sure placeholder, or an outlier whose label is surely wrong. What is merely unusual is listed, and stays."""
+    is_checked: np.ndarray
+    """Such a row is neither wrong nor junk, and goes only for a copy in a split that is held out more strictly."""
     file_rank: np.ndarray | int = 0
     """Of copies with one label, the lowest is the best file. It is known where the files themselves are at hand."""
 
@@ -46,15 +48,16 @@ class Inspection(Verdicts):
 
     @cached_property
     def copy_of(self) -> np.ndarray:
-        """The row that stays in this one's place, or `NO_COPY`. A test image, else the best label and file."""
+        """The row that stays in this one's place, or `NO_COPY`. A test image, else a checked or the best one."""
         doubt = -np.nan_to_num(self.label_quality)
         of_label = pd.Series(doubt).groupby([self.duplicate_group, self.split, self.given_label]).transform("min")
-        keys = doubt, self.file_rank, of_label.to_numpy(), self.split, self.split == TRAINING
+        keys = doubt, self.file_rank, of_label.to_numpy(), ~self.is_checked, self.split, self.split == TRAINING
         best_first = np.lexsort(np.broadcast_arrays(*keys))
         _, firsts, group = np.unique(self.duplicate_group[best_first], return_index=True, return_inverse=True)
         keeper = np.empty_like(best_first)
         keeper[best_first] = best_first[firsts][group]
-        return np.where((self.duplicate_group == NO_COPY) | (keeper == np.arange(len(keeper))), NO_COPY, keeper)
+        stays = (keeper == np.arange(len(keeper))) | self.is_checked & (self.split[keeper] == self.split)
+        return np.where((self.duplicate_group == NO_COPY) | stays, NO_COPY, keeper)
 
     @property
     def is_spare_copy(self) -> np.ndarray:
@@ -83,7 +86,7 @@ class Inspection(Verdicts):
         rows = generator("copies").permutation(np.flatnonzero(self.duplicate_group != NO_COPY))
         labels = self.given_label.copy()
         labels[rows] = pd.Series(labels[rows]).groupby(self.duplicate_group[rows]).transform("first")
-        return labels
+        return np.where(self.is_checked, self.given_label, labels)
 
     def with_groups(self, train: Split) -> Split:
         """The training split, with all relatives that were found."""
@@ -91,9 +94,9 @@ class Inspection(Verdicts):
         return replace(train, group=group) if len(np.unique(group)) < len(group) else train
 
     def _as_in_training(self, mask: np.ndarray) -> np.ndarray:
-        """The training rows under the mask, and their exact copies with the same label in any split."""
+        """The training rows under the mask, and their unchecked exact copies with the same label in any split."""
         keys = self.content + self.given_label.astype(np.uint64)
-        return np.isin(keys, keys[mask & (self.split == TRAINING)])
+        return np.isin(keys, keys[mask & (self.split == TRAINING)]) & ~self.is_checked
 
 
 def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspection:
@@ -113,11 +116,15 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
     else:
         groups = np.unique(group, return_inverse=True)[1]
         verdicts = judge(features, labels, numbers, picture, plainness.is_plain, groups, votes_of(*splits))
-    is_placeholder, is_sure = plainness.placeholders(picture, labels, verdicts)
+    is_checked, case = np.concatenate([split.is_checked for split in splits]), picture * train.num_classes + labels
+    is_right = np.isin(case, case[is_checked])  # a check speaks for the copies with the same label too
+    is_placeholder, is_sure = (mask & ~is_right for mask in plainness.placeholders(picture, labels, verdicts))
     verdicts = replace(
         verdicts,
-        is_label_issue=verdicts.is_label_issue & ~is_placeholder,
-        is_outlier=verdicts.is_outlier & ~is_placeholder,
+        suggested_label=np.where(is_right, labels, verdicts.suggested_label),
+        label_quality=np.where(is_right, 1, verdicts.label_quality),
+        is_label_issue=verdicts.is_label_issue & ~is_placeholder & ~is_right,
+        is_outlier=verdicts.is_outlier & ~is_placeholder & ~is_right,
     )
     return Inspection(
         **vars(verdicts),
@@ -127,6 +134,7 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
         group=group,
         is_low_information=is_placeholder,
         is_surely_junk=is_sure | verdicts.is_outlier & verdicts.is_surely_wrong,
+        is_checked=is_checked,
     )
 
 

@@ -15,6 +15,7 @@ from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.readers.ballots import Ballots, array_ballots, as_columns, ballots_in
 from lnlbench.core.readers.cells import Cells, cells_of
 from lnlbench.core.readers.roles import (
+    CHECKED_LABEL,
     HEADINGS,
     MOST_SPLIT_VALUES,
     about_the_label,
@@ -108,6 +109,8 @@ class Columns:
         readers = readers_of(as_columns(found.rows)) | dict(others.readers)
         if label := others.find([asked or "label"]):
             readers = {name: read for name, read in readers.items() if name != "label" or name in others.readers}
+        elif not others.find([CHECKED_LABEL]):  # so that the stand-in is not taken for a checked label
+            readers |= readers_of({CHECKED_LABEL: pa.nulls(len(found.rows), pa.string())})
         class_names = {name: names for name, names in self.class_names.items() if name in others.readers}
         return replace(others, readers=readers, class_names=class_names), label or "label"
 
@@ -139,7 +142,7 @@ class Columns:
 
     def roles(self, label: str, settings: Any, count: int, voting: RowsOfVotes | None = None) -> dict[str, str]:
         """The columns that say something about each vector, under the headings that `labelled_splits` knows them by."""
-        about = about_the_label(self.readers) | {name: name for name in self.votes}
+        about = about_the_label(self.readers, label) | {name: name for name in self.votes}
         about |= {voting.annotator: voting.annotator} if voting else {}
         path = (voting and voting.sample) or self.without(self.votes).id_column()
         others = self.without([label, *about.values(), *self.nested])

@@ -14,6 +14,9 @@ from lnlbench.toolkit.wording import listed
 
 TRUTH = "true_label"
 IS_CHECKED, CHECKED_AS, LABEL_BEFORE = CHECK_ROLES = "is_checked", "checked_as", "label_before"
+CHECKED_LABEL = "checked_label"
+"""Where a table states the checked label apart from the given one, as it must beside votes."""
+MARK_ROLES = (*CHECK_ROLES, CHECKED_LABEL)
 RANDOM, SUSPECT = "random", "suspect"
 """The values of `checked_as`."""
 UNNAMED = "array"
@@ -27,7 +30,7 @@ HEADINGS = {
     "vectors": ("features", "embeddings", "embedding", "vectors", "vector", "feature", "x"),
     "label": ("label", "class", "class_name", "category", "target", "labels", "classes", "class_id"),
     TRUTH: (TRUTH, "true_labels"),
-    **{role: (role,) for role in CHECK_ROLES},
+    **{role: (role,) for role in MARK_ROLES},
     "id": ("id", "ids", "path"),
     "index": ("index", "indices", "idx", "source_index"),
     "split": ("split",),
@@ -39,7 +42,7 @@ HEADINGS = {
     "votes": ("votes", "annotations", "answers"),
 }
 """The usual ones for each role, best first."""
-ABOUT_THE_LABEL = {role: HEADINGS[role] for role in (TRUTH,)}
+ABOUT_THE_LABEL = {role: HEADINGS[role] for role in (TRUTH, *MARK_ROLES)}
 """The columns that every reader takes along with the labels, wherever it finds them."""
 ARRAY_LABELS = (*HEADINGS["label"], "y", UNNAMED)
 
@@ -87,8 +90,10 @@ def asked_for(word: str, name: str, headings: Collection[str], place: object) ->
     return heading
 
 
-def about_the_label(headings: Collection[str]) -> dict[str, str]:
-    return {role: heading for role, usual in ABOUT_THE_LABEL.items() if (heading := find(usual, headings))}
+def about_the_label(headings: Collection[str], label: str | None = None) -> dict[str, str]:
+    """The heading for each role. If one such as `label_before` serves as the `label`, the checks are not about it."""
+    roles = (TRUTH,) if label and find(MARK_ROLES, [label]) else ABOUT_THE_LABEL
+    return {role: heading for role in roles if (heading := find(HEADINGS[role], headings))}
 
 
 def label_column(headings: Collection[str], asked: str | None, is_among_features: bool, place: object) -> str:

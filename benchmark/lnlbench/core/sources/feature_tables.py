@@ -17,6 +17,7 @@ from lnlbench.core.readers.roles import (
     ABOUT_THE_LABEL,
     ARRAY_LABELS,
     HEADINGS,
+    MARK_ROLES,
     UNNAMED,
     asked_for,
     is_id,
@@ -78,7 +79,7 @@ def _of_table(
         word = "dataset.categorical_columns"
         asked = [asked_for(word, name, stored.readers, stored.place) for name in settings.categorical_columns]
         roles = "label", *ABOUT_THE_LABEL, *beside.roles(label, settings, count, voting).values()
-        taken = {stored.find([name]) for name in roles} - set(asked)
+        taken = {stored.find([name]) for name in roles} - set(asked) | {stored.find([name]) for name in MARK_ROLES}
         table = {name: _some(stored.cells(name), rows) for name in stored.without(taken).readers}
         categorical = [*asked, *stored.categorical, *stored.class_names]
         if beside is not stored:

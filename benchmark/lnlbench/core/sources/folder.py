@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lnlbench.core.errors import LnlbenchError, UsageError
 from lnlbench.core.sources.folder_layout import split_homes
-from lnlbench.core.sources.listing import ListedSettings, ListedSource, Listing
+from lnlbench.core.sources.listing import MARK, ListedSettings, ListedSource, Listing
 from lnlbench.core.sources.one_hot import ROBOFLOW_TABLE, roboflow_labels
 from lnlbench.core.sources.server_paths import loosely
 from lnlbench.core.sources.source import OwnSettings
@@ -57,12 +57,17 @@ def folder_listing(root: Path, settings: OwnSettings) -> Listing:
 
 def _listed_by_roboflow(root: Path, found: Contents, tables: list[str], settings: OwnSettings) -> Listing:
     on_disk = {loosely(image): image for image in found.images}
-    exact, written = set(found.images), roboflow_labels(root, tables, settings)
-    placed = {name if name in exact else on_disk.get(loosely(name), name): place for name, place in written.items()}
+    exact, (written, marks) = set(found.images), roboflow_labels(root, tables, settings)
+    file_of = {name: name if name in exact else on_disk.get(loosely(name), name) for name in written}
+    placed = {file_of[name]: place for name, place in written.items()}
     # A listed file that is missing is named with the other unreadable ones.
     classed, unused = _sorted_into_classes(root, dict.fromkeys([*found.images, *placed]), placed, settings, BY_TABLE)
     others = {name: reason for name, reason in found.others.items() if name not in tables}
-    return _listing(root, classed, replace(found, others=others).left_out() + unused)
+    listing = _listing(root, classed, replace(found, others=others).left_out() + unused)
+    if not (marks := {file_of[name]: mark for name, mark in marks.items()}):
+        return listing
+    class_of: dict[str, str | None] = {placed[image][1]: name for image, (_, name) in classed.items()}
+    return replace(listing, columns=listing.columns | {MARK: list(map(marks.get, classed))}, class_of=class_of)
 
 
 def _sorted_into_classes(

@@ -1,5 +1,6 @@
 """Joining a file of labels to the vectors that it is about."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -7,7 +8,8 @@ import pyarrow as pa
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.readers.ballots import OVERRULED, as_columns, cast_labels, gathered
 from lnlbench.core.readers.columns import Columns
-from lnlbench.core.readers.roles import annotator_column, is_id, is_index
+from lnlbench.core.readers.marks import Mark, by_sample, marks_in
+from lnlbench.core.readers.roles import CHECKED_LABEL, about_the_label, annotator_column, is_id, is_index
 from lnlbench.core.readers.sheets import heading_key
 from lnlbench.core.readers.vector_checks import check_one_for_each, row_of
 from lnlbench.toolkit.class_names import as_whole, tidy
@@ -29,11 +31,17 @@ def with_labels(stored: Columns, labels: Columns, label: str, count: int, settin
             cast = cast_labels(labels.texts(label), settings)
             ballots, overruled = gathered(dict(enumerate(theirs)), labels.texts(voter), cast, {})
             left_out += [f"{labels.row(row)}: {OVERRULED}" for row in overruled]
-            columns = as_columns([ballots.get(row, []) for row in range(len(theirs))])
+            ballot_of = {theirs[row]: ballot for row, ballot in ballots.items()}
+            columns = as_columns([ballot_of[name] for name in theirs])
             del given[voter], columns["label"]
+            if marks := _marks(labels, label, theirs, settings, are_votes=True):
+                given.pop(labels.find([CHECKED_LABEL]) or "", None)
+                columns[CHECKED_LABEL] = pa.array([marks[name].label if name in marks else None for name in theirs])
             given, rows = given | columns, {theirs[row]: row for row in ballots if theirs[row]}
         else:
             rows = _rows_by_key(theirs, labels.texts(VOTES if labels.votes else label), labels.place)
+            marks = _marks(labels, label, theirs, settings, are_votes=False)
+        rows |= {name: mark.row for name, mark in marks.items()}
         if rows.keys().isdisjoint(ours):
             raise LnlbenchError(
                 f"No id of {labels.place}, such as {theirs[0]!r}, is one of {stored.place}, such as {ours[0]!r}. "
@@ -59,6 +67,14 @@ def with_labels(stored: Columns, labels: Columns, label: str, count: int, settin
         is_table=stored.is_table,
         left_out=left_out,
     )
+
+
+def _marks(labels: Columns, label: str, ids: Sequence[str], settings: object, are_votes: bool) -> dict[str, Mark]:
+    """Of the rows with one id, a checked one stands for all."""
+    columns = {role: labels.texts(heading) for role, heading in about_the_label(labels.readers, label).items()}
+    own = [""] * len(ids) if labels.votes else labels.texts(label)
+    marks = marks_in(columns, own, labels.row, settings, are_votes)
+    return by_sample((mark for mark in marks.values() if ids[mark.row]), ids, labels.row, are_votes)
 
 
 def _keys(stored: Columns, labels: Columns, others: list[str], count: int) -> tuple[list[str], list[str], str] | None:

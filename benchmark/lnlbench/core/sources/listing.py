@@ -2,7 +2,7 @@
 
 import json
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress
 from typing import Any
@@ -12,6 +12,7 @@ from lnlbench.core.contracts.split import OPEN_SET
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.readers.ballots import are_several
 from lnlbench.core.readers.group_names import GROUP
+from lnlbench.core.readers.marks import with_marks
 from lnlbench.core.readers.roles import TRUTH
 from lnlbench.core.sources.digest import digest_files
 from lnlbench.core.sources.source import OwnSettings, OwnSource
@@ -22,14 +23,18 @@ from lnlbench.toolkit.split_names import SPLITS
 from lnlbench.toolkit.votes import VOTERS, VOTES, with_votes
 from lnlbench.toolkit.wording import listed
 
+MARK = "mark"
+
 
 @dataclass(frozen=True)
 class Listing:
     columns: dict[str, list[Any]]
     """Each image's absolute `file`, the `path` by which users know it, its `split` and its `label`. There may also be a
     `group`, and a `true_label`, which is no class for an open-set image. With `votes` and `voters`, a list in each
-    row, `label` is just one of the votes."""
+    row, `label` is just one of the votes, unless the row has a `mark` of being checked."""
     left_out: list[str]
+    class_of: dict[str, str | None] = field(default_factory=dict)
+    """For each label as it was written, by which the marks' labels are read."""
 
     @cached_property
     def parts(self) -> dict[str, dict[str, list[Any]]]:
@@ -46,6 +51,11 @@ class Listing:
         columns = [each for name, part in parts for each in ([name], part["path"], part["label"], part.get(TRUTH, []))]
         columns += [part[GROUP] for _, part in parts if GROUP in part]
         columns += [[json.dumps([part[VOTES], part[VOTERS]])] for _, part in parts if VOTES in part]
+        columns += [
+            [json.dumps([mark and [mark.checked_as, mark.before] for mark in part[MARK]])]
+            for _, part in parts
+            if MARK in part
+        ]
         files = [file for _, part in parts for file in part["file"]]
         return digest_files(files, (normalised("\n".join(column)) for column in columns))
 
@@ -53,7 +63,12 @@ class Listing:
         from datasets import DatasetDict
 
         classes = [""] if settings.is_pool else self._classes(settings.path)
-        return DatasetDict({name: _dataset(part, classes) for name, part in self.parts.items()})
+        return DatasetDict(
+            {
+                name: with_marks(_dataset(part, classes), part.get(MARK, ()), self.class_of)
+                for name, part in self.parts.items()
+            }
+        )
 
     def _classes(self, place: object) -> list[str]:
         if "train" not in self.parts:

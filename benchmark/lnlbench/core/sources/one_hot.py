@@ -6,7 +6,8 @@ from itertools import compress
 from pathlib import Path
 
 from lnlbench.core.errors import LnlbenchError
-from lnlbench.core.readers.roles import HEADINGS
+from lnlbench.core.readers.marks import Mark, marks_in
+from lnlbench.core.readers.roles import HEADINGS, MARK_ROLES
 from lnlbench.core.readers.sheets import Table
 from lnlbench.toolkit.class_names import LabelSettings, as_whole
 from lnlbench.toolkit.split_names import FLAGS, qualifier, split_named
@@ -61,16 +62,23 @@ def with_labels(table: Table, classes: Sequence[Sequence[str]], settings: LabelS
     return replace(table, columns=table.columns | {"label": ["+".join(sorted(names)) for names in classes]})
 
 
-def roboflow_labels(root: Path, tables: Sequence[str], settings: LabelSettings) -> dict[str, tuple[str, str]]:
-    """For each image that these tables list, its split and its label. All paths are relative to `root`."""
+def roboflow_labels(
+    root: Path, tables: Sequence[str], settings: LabelSettings
+) -> tuple[dict[str, tuple[str, str]], dict[str, Mark]]:
+    """The split and label of each image that these tables list, and any marks. All paths are relative to `root`."""
     placed: dict[str, tuple[str, str]] = {}
+    marks: dict[str, Mark] = {}
     for name in tables:
         folder = name[: -len(ROBOFLOW_TABLE)]
         if not (split := split_named(Path(folder).name) or ("train" if len(tables) == 1 else None)):
             raise LnlbenchError(f"{root / name} lies in no folder such as train, valid or test. Move it away.")
-        if not (table := with_one_hot_labels(read_table(root / name, {"image": HEADINGS["image"]}), settings, True)):
+        read = read_table(root / name, {"image": HEADINGS["image"]}, {role: HEADINGS[role] for role in MARK_ROLES})
+        if not (table := with_one_hot_labels(read, settings, True)):
             raise LnlbenchError(f"{root / name} must have rows, and a column for each of two or more classes.")
         for row, (image, label) in enumerate(zip(table.columns["image"], table.columns["label"], strict=True)):
             if image and placed.setdefault(folder + image, (split, label)) != (split, label):
                 raise LnlbenchError(f"{table.place(row)}: an earlier row gives {image} another class. Keep one.")
-    return placed
+        for row, mark in marks_in(table.columns, table.columns["label"], table.place, settings, False).items():
+            if image := table.columns["image"][row]:
+                placed[folder + image], marks[folder + image] = (split, mark.label), mark
+    return placed, marks

@@ -8,17 +8,18 @@ from pydantic import Field
 from lnlbench.core.errors import LnlbenchError, UsageError
 from lnlbench.core.readers.ballots import ballots_in
 from lnlbench.core.readers.group_names import GROUP
-from lnlbench.core.readers.roles import ABOUT_THE_LABEL, HEADINGS, TRUTH, group_column, split_column
+from lnlbench.core.readers.marks import Mark
+from lnlbench.core.readers.roles import HEADINGS, TRUTH, about_the_label, group_column, split_column
 from lnlbench.core.readers.settings import TextSettings, VoteSettings
 from lnlbench.core.readers.sheets import Table, find, read_sheet
 from lnlbench.core.readers.vector_checks import Numbered
 from lnlbench.core.sources import text_tables
 from lnlbench.core.sources.digest import whole_digest
 from lnlbench.core.sources.label_studio import CHOICE, JSON_SUFFIXES, choices_in, read_export
-from lnlbench.core.sources.listing import ListedSettings, ListedSource, Listing
+from lnlbench.core.sources.listing import MARK, ListedSettings, ListedSource, Listing
 from lnlbench.core.sources.locate import identities, locate
 from lnlbench.core.sources.one_hot import ROBOFLOW_TABLE, with_labels, with_one_hot_labels
-from lnlbench.core.sources.table_votes import ANNOTATOR, ballots_of, with_a_row_for_each_vote, with_annotators
+from lnlbench.core.sources.table_votes import ANNOTATOR, ballots_of, marks_of, with_a_row_for_each_vote, with_annotators
 from lnlbench.toolkit.class_names import OPEN_SET_MARK, classes_of, true_classes
 from lnlbench.toolkit.split_names import SplitSettings, rows_by_split
 from lnlbench.toolkit.tables import Encoding
@@ -84,7 +85,8 @@ def _read(settings: Csv.Settings) -> Table:
         raise LnlbenchError(f"{settings.path} has no row below its header.")
     if settings.is_pool:
         return table.named(image)
-    wanted = image | ABOUT_THE_LABEL | ({"split": (settings.split_column,)} if settings.split_column else {})
+    about = {role: (name,) for role, name in about_the_label(table.header, settings.label_column).items()}
+    wanted = image | about | ({"split": (settings.split_column,)} if settings.split_column else {})
     others, heading = table.named(wanted), find(label["label"], table.header)
     if ballots := ballots_in(
         others.header, others.others.__getitem__, {}, heading, settings, Numbered(path, table.lines, table.unit)
@@ -103,23 +105,29 @@ def _listing(table: Table, settings: Csv.Settings) -> Listing:
     root = settings.root.expanduser().absolute() if settings.root else table.path.parent
     files, shown = locate(root, [path.replace("\\", "/") for path in table.columns["image"]], table.path, settings.key)
     table = table if settings.is_pool else with_annotators(table, files, settings)
-    labels = [""] * len(table) if settings.is_pool else _classes(table, settings)
+    marks = {} if settings.is_pool else marks_of(table, files, settings)
+    class_of = {} if settings.is_pool else _classes(table, marks, settings)
+    given = [class_of.get(label) or "" for label in table.columns.get("label", [""] * len(table))]
+    checked = {row: name for row, mark in marks.items() if (name := class_of[mark.label])}
+    labels = [checked.get(row, label) for row, label in enumerate(given)]
     unused = {row: "it has no label" for row, label in enumerate(labels) if not (label or settings.is_pool)}
     unused |= {row: "it names no image" for row, path in enumerate(shown) if not path}
     rows = [row for row in range(len(table)) if row not in unused]
     splits = _splits(table, rows, settings)
     known: dict[str, Any] = {"file": files, "path": shown, "split": splits, "label": labels}
     if ANNOTATOR in table.columns:
-        ballots, unused = ballots_of(table, files, labels, splits, unused)
+        ballots, unused = ballots_of(table, files, given, splits, unused, checked)
         rows = list(ballots)
         known[VOTERS] = {row: [voter for voter, _ in ballot] for row, ballot in ballots.items()}
         known[VOTES] = {row: [vote for _, vote in ballot] for row, ballot in ballots.items()}
-        known["label"] = {row: votes[0] for row, votes in known[VOTES].items()}
+        known["label"] = {row: checked.get(row) or votes[0] for row, votes in known[VOTES].items()}
     elif not settings.keep_repeats:
         unused |= _repeats(table, rows, files, labels, splits)
         rows = [row for row in rows if row not in unused]
     columns = {role: [cells[row] for row in rows] for role, cells in known.items()}
-    if truth := _true_labels(table, rows, labels):
+    if checked:
+        columns[MARK] = [marks[row] if row in checked else None for row in rows]
+    if truth := _true_labels(table, rows, class_of):
         columns[TRUTH] = truth
     if not settings.is_pool and (groups := _groups(table, rows, columns["label"], settings)):
         columns[GROUP] = groups
@@ -127,13 +135,15 @@ def _listing(table: Table, settings: Csv.Settings) -> Listing:
         f"{table.path.name}, {table.unit} {table.lines[row]}{shown[row] and f' ({shown[row]})'}: {reason}"
         for row, reason in sorted(unused.items())
     ]
-    return Listing(columns, table.left_out + left_out)
+    return Listing(columns, table.left_out + left_out, class_of)
 
 
-def _classes(table: Table, settings: Csv.Settings) -> list[str]:
-    """Empty for a row without one."""
-    class_of = classes_of(compress(table.columns["label"], table.columns["image"]), settings, table.path)
-    return [class_of.get(label) or "" for label in table.columns["label"]]
+def _classes(table: Table, marks: dict[int, Mark], settings: Csv.Settings) -> dict[str, str | None]:
+    """A label that a check replaced is no class for that, but a vote is."""
+    are_votes = ANNOTATOR in table.columns
+    counts = [bool(path) and (are_votes or row not in marks) for row, path in enumerate(table.columns["image"])]
+    labels = [*compress(table.columns["label"], counts), *(mark.label for mark in marks.values())]
+    return classes_of(labels, settings, table.path)
 
 
 def _splits(table: Table, rows: list[int], settings: Csv.Settings) -> dict[int, str]:
@@ -173,7 +183,7 @@ def _repeats(
     return repeats
 
 
-def _true_labels(table: Table, rows: list[int], labels: list[str]) -> list[str]:
+def _true_labels(table: Table, rows: list[int], classes: dict[str, str | None]) -> list[str]:
     cells = table.columns.get(TRUTH)
     if not cells or not any(cells[row] for row in rows):
         return []
@@ -182,8 +192,5 @@ def _true_labels(table: Table, rows: list[int], labels: list[str]) -> list[str]:
         raise LnlbenchError(
             f"{table.place(blank[0])}: there is no true_label in this row{others}. Fill it in, or delete the column."
         )
-    classes: dict[str, str | None] = {
-        cell: name for cell, name in zip(table.columns["label"], labels, strict=True) if name
-    }
     class_of = true_classes((cells[row] for row in rows), classes, table.path)
     return [class_of[cells[row]] or OPEN_SET_MARK for row in rows]
