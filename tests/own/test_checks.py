@@ -79,7 +79,7 @@ def test_tables_of_each_kind(kind):
     assert not whole(former, kind, "dataset.label_column=label_before").is_checked.any()
     frame.loc[1, ["label", "label_before", "checked_label"]] = "cat", "", "dog"
     assert checks_of(whole(frame, kind)) == EXPECTED
-    with pytest.raises(LnlbenchError, match="has a checked_label. Mark such rows"):
+    with pytest.raises(LnlbenchError, match="Mark such rows in a column is_checked"):
         whole(frame.drop(columns="Is Checked"), kind)
     frame.loc[2, "checked_as"] = "by Ann"
     with pytest.raises(LnlbenchError, match="line 4: checked_as is 'by ann'"):

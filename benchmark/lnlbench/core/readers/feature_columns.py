@@ -130,4 +130,4 @@ def _repeats_the_label(cells: Cells, classes: list[str]) -> bool:
         pairs = {pair for pair in zip(categories_in(cells[rows]), classes[rows], strict=True) if pair[1]}
         if not len(pairs) == len({value for value, _ in pairs}) == len({label for _, label in pairs}):
             return False
-    return len(classes) >= FEWEST_ROWS_TO_JUDGE and len(pairs) > 1
+    return sum(map(bool, classes)) >= FEWEST_ROWS_TO_JUDGE and len(pairs) > 1

@@ -29,7 +29,7 @@ class Mark(NamedTuple):
 def checked_rows(columns: Mapping[str, Sequence[str]], place_of: PlaceOf) -> dict[int, str]:
     """How each was checked. `columns` has cells under their roles, and may lack any."""
     flags, ways, found = columns.get(IS_CHECKED, ()), columns.get(CHECKED_AS), {}
-    word_of = {cell: _word(cell) for cell in {*flags, *(ways or ())}}
+    word_of = {cell: _word(cell) for cell in {"", *flags, *(ways or ())}}
     for row, cell in enumerate(flags):
         if not (word := word_of[cell]) or word in NO:
             continue
@@ -38,7 +38,7 @@ def checked_rows(columns: Mapping[str, Sequence[str]], place_of: PlaceOf) -> dic
                 f"{place_of(row)}: {IS_CHECKED} is {cell[:40]!r}. Write true, yes, x or 1 if the label has been "
                 "checked, and otherwise false, no, 0 or nothing."
             )
-        found[row] = (ways and word_of[ways[row]]) or RANDOM
+        found[row] = word_of[ways[row] if ways else ""] or RANDOM
         if found[row] not in (RANDOM, SUSPECT):
             raise LnlbenchError(
                 f"{place_of(row)}: {CHECKED_AS} is {found[row][:40]!r}. Write {SUSPECT} if the row was checked "
