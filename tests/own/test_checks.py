@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 import lnlbench
 from lnlbench import LnlbenchError
 from lnlbench.core.contracts.checks import AS_SUSPECT
+from lnlbench.core.data.load import load_splits
 from lnlbench.core.readers.marks import checked_rows
+from lnlbench.toolkit.arrays import image_dataset
 from tests.own.photos import pets, say, variant
 
 ROWS = 20
@@ -155,6 +157,10 @@ def test_a_check_overrules_the_votes_and_they_stay(kind):
         whole(rows, kind)
 
 
+def test_another_aggregator_leaves_them_too():
+    assert checks_of(whole(voted("features"), "features", "votes.aggregator=dawid-skene")) == VOTED
+
+
 def test_a_file_of_votes_beside_vectors():
     frame = voted("features")
     frame[["task", "a", "b"]].rename(columns={"task": "id"}).to_csv("vectors.csv", index=False)
@@ -210,7 +216,30 @@ def test_keywords_in_python():
         assert [loaded["label_before"][row] for row in EXPECTED] == [0, 0, -1] and loaded["checked_as"][2] == "suspect"
     again = lnlbench.load_data("dataset.test_size=0", dataset=loaded)["train"]
     assert sorted(again["label_before"]) == sorted(loaded["label_before"])
+    from_one, all_checked = 1 + np.arange(ROWS) % 2, {"is_checked": np.ones(ROWS), "checked_label": np.ones(ROWS)}
+    all_checked["checked_label"][:2] = 2
+    loaded = lnlbench.load_data("dataset.test_size=0", dataset=(images, from_one), **all_checked)["train"]
+    assert loaded.features["label"].names == ["1", "2"] and sum(loaded["label"]) == 2
     with pytest.raises(LnlbenchError, match="20 vectors and 2 values of 'is_checked'"):
         lnlbench.load_data(dataset=(features, frame.label), is_checked=[1, 2])
     with pytest.raises(LnlbenchError, match="The labels are votes"):
         lnlbench.load_data(dataset=(features, frame[["label", "label_before"]]), is_checked=frame.is_checked)
+
+
+class Marked(lnlbench.DatasetSource):
+    image_size, revision, loads = 8, 1, 0
+
+    def files(self):
+        return [Path(__file__)]
+
+    def load(self):
+        Marked.loads += 1
+        images = np.random.default_rng(0).integers(256, size=(4, 8, 8, 3), dtype=np.uint8)
+        train = image_dataset(images, np.arange(4) % 2, ["cat", "dog"]).add_column("label_before", [1, 0, 0, 0])
+        return {"train": train.add_column("is_checked", [True, False, False, False])}
+
+
+def test_a_plugins_checks_survive_the_cache():
+    for _ in range(2):
+        assert checks_of(load_splits(Marked(Marked.Settings()))[0]["train"]) == {0: ("cat", "random", "dog")}
+    assert Marked.loads == 1

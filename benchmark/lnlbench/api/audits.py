@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lnlbench.api.arguments import as_words
-from lnlbench.api.given_checks import refuse_bare_votes
+from lnlbench.api.given_checks import with_samples
 from lnlbench.api.training import Run
 from lnlbench.core.config.experiment import Recipe
 from lnlbench.core.config.file import read_config
@@ -22,7 +22,6 @@ from lnlbench.core.config.stored import stored_data
 from lnlbench.core.config.words import Words, is_word, merge
 from lnlbench.core.data.places import places_of
 from lnlbench.core.errors import UsageError
-from lnlbench.core.inputs.kinds import as_dataset
 from lnlbench.core.outputs import OutputFile
 from lnlbench.core.readers.ballots import array_ballots, votes_by_text
 from lnlbench.core.readers.roles import CHECKED_LABEL
@@ -118,14 +117,13 @@ def audit(
     if apply and output is None:
         raise UsageError("apply=True writes corrected.csv, so it needs a folder: add output=.")
     outputs = None if output is None else Outputs(Path(output).expanduser(), shown, apply)
-    run, labels = _run_among(data), None
+    run, labels, checked_labels = _run_among(data), None, settings.get(CHECKED_LABEL)
     if run:
         data = data[1:]
     elif data and not isinstance(data[0], str | Mapping):
         if len(data) < 2 or isinstance(data[1], str | Mapping) or "dataset" in settings:
             raise UsageError("Give the labels after the samples, as audit(samples, labels), or else only dataset=.")
-        refuse_bare_votes(data[1], [key for key, value in settings.items() if value is not None])
-        settings["dataset"], labels, data = as_dataset(data[0], data[1], groups), data[1], data[2:]
+        settings, labels, data = with_samples(settings, data[0], data[1], groups), data[1], data[2:]
     if groups is not None and labels is None:
         raise UsageError("groups= goes with samples and labels. Name those of other data with dataset.group_column=.")
     log = Log(sys.stderr) if progress else Observer()
@@ -133,7 +131,7 @@ def audit(
     findings = carry_out(run, words, outputs, force, lambda: nullcontext(log))
     for note in findings.notes(apply):
         logging.getLogger("lnlbench").warning(note)
-    table = findings.table() if labels is None else _in_callers_terms(findings, labels, settings.get(CHECKED_LABEL))
+    table = findings.table() if labels is None else _in_callers_terms(findings, labels, checked_labels)
     table.attrs["noise_rate"] = findings.inspection.noise_rate
     if voting := findings.voting:  # pandas cannot join or save tables whose attrs are tables
         table.attrs |= {

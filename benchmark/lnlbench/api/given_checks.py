@@ -19,9 +19,20 @@ PLACE = "The given checks"
 
 def with_checks_as_columns(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """`is_checked=` and its like become columns of `dataset=`."""
-    checks = {role: keywords[role] for role in MARK_ROLES if keywords.get(role) is not None}
-    others = {key: value for key, value in keywords.items() if key not in MARK_ROLES}
-    return others | {"dataset": _with_columns(others.get("dataset"), checks)} if checks else others
+    (checks, others), data = _apart(keywords), keywords.get("dataset")
+    if checks and isinstance(data, tuple) and len(data) == 2:
+        return with_samples(keywords, *data)
+    return others | {"dataset": _with_columns(data, checks)} if checks else others
+
+
+def with_samples(keywords: Mapping[str, Any], samples: Any, labels: Any, groups: Any = None) -> dict[str, Any]:
+    """With a `dataset=` of these, and of the checks among the keywords."""
+    checks, others = _apart(keywords)
+    refuse_bare_votes(labels, checks)
+    # As text, since a number beside a ClassLabel would stand for a place among the classes.
+    cells = {name: given_columns(checks, PLACE).texts(name) for name in checks}
+    data = as_dataset(samples, labels, groups)
+    return others | {"dataset": _with_columns(data, cells) if checks else data}
 
 
 def refuse_bare_votes(labels: Any, headings: Collection[str]) -> None:
@@ -29,10 +40,12 @@ def refuse_bare_votes(labels: Any, headings: Collection[str]) -> None:
         raise UsageError(f"The labels are votes, so give the checked rows' labels too, as {CHECKED_LABEL}.")
 
 
+def _apart(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    checks = {role: keywords[role] for role in MARK_ROLES if keywords.get(role) is not None}
+    return checks, {key: value for key, value in keywords.items() if key not in MARK_ROLES}
+
+
 def _with_columns(data: Any, checks: dict[str, Any]) -> Any:
-    if isinstance(data, tuple) and len(data) == 2:
-        refuse_bare_votes(data[1], checks)
-        data = as_dataset(*data)
     if isinstance(data, pd.DataFrame):
         return {"features": data} | checks
     if isinstance(data, Mapping) and data.keys() & {"features", "text"}:
