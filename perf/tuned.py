@@ -11,6 +11,7 @@ from lnlbench.core.compute.devices import Devices
 from lnlbench.core.config.resolve import resolve, resolve_data
 from lnlbench.core.data.variant import Variant, build_variant
 from lnlbench.core.engine.trainer import Trainer
+from lnlbench.testing import toy_checks
 
 DATASET = "cifar10-idn"
 ON_GPU = torch.cuda.is_available()
@@ -36,4 +37,5 @@ def sample(images: int) -> Variant:
 
 def trainer(variant: Variant, words: dict[str, Any]) -> Trainer:
     experiment = resolve({"dataset": DATASET, "protocol": "small", **words})
+    variant = toy_checks(variant) if experiment.needs.checks == "required" else variant
     return Trainer(experiment, variant, Devices(experiment.train))

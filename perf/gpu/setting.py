@@ -17,7 +17,7 @@ from lnlbench.core.engine.trainer import Trainer
 from lnlbench.core.errors import UsageError
 from lnlbench.core.runs.execute import Outcome, execute
 from lnlbench.core.runs.observer import Observer
-from lnlbench.testing import second_device
+from lnlbench.testing import second_device, toy_checks
 from lnlbench.toolkit.export_record import read_record
 from perf.timing import Row
 
@@ -58,7 +58,8 @@ class Setting:
 
     def trainer(self, words: dict[str, Any]) -> Trainer:
         experiment = self.experiment(words)
-        return Trainer(experiment, self.variant, Devices(experiment.train))
+        variant = toy_checks(self.variant) if experiment.needs.checks == "required" else self.variant
+        return Trainer(experiment, variant, Devices(experiment.train))
 
     def run(self, words: dict[str, Any], output: Path, observer: Observer | None = None) -> Outcome:
         return execute(self.experiment(words), output, observer=observer, build=lambda *_: self.variant)

@@ -9,7 +9,7 @@ import lnlbench
 import lnlbench_registry as registry
 from lnlbench.core.config.resolve import resolve
 from lnlbench.core.runs import execute
-from lnlbench.testing.toy import TOY_WORDS, toy_variant
+from lnlbench.testing.toy import TOY_WORDS, toy_checks
 
 METHODS = [plugin.name for plugin in registry.plugins("methods") if plugin.distribution == "lnlbench"]
 SHIFTED = """
@@ -30,7 +30,7 @@ class Shifted(lnlbench.Method):
 @pytest.fixture
 def finish(tmp_path, monkeypatch):
     """Trains on the toy data. Gives the folder after a move, the test images, and the live method's logits for them."""
-    variant, trainers, build = toy_variant(), [], execute.Trainer
+    variant, trainers, build = toy_checks(), [], execute.Trainer
     monkeypatch.setattr(execute, "Trainer", lambda *arguments: trainers.append(build(*arguments)) or trainers[0])
 
     def finish(method, **words):

@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
@@ -26,11 +26,20 @@ def test_a_suite_has_its_runs(name, count):
 
 def test_the_boards_hold_every_method_that_can_run_there():
     methods = {plugin.name for plugin in registry.plugins("methods") if plugin.distribution == "lnlbench"}
+    methods -= {"checked-only", "glc", "l2rw", "mw-net"}
     usual = methods - {"vote-shares", "crowd-layer", "conal", "geo-reg", "annot-mix", "true-labels"}
     boards = [("board-digits", usual, 2), ("board-probe", usual - {"csa"}, 6), ("board-real", methods - {"csa"}, 8)]
     for name, expected, settings in boards:
         runs = Counter(words["method"] for words in registry.find("suites", name).load()().runs())
         assert runs == dict.fromkeys(expected, 3 * settings)
+
+
+def test_the_board_of_checked_labels_has_each_size_for_each_method_that_asks():
+    sizes = defaultdict(list)
+    for run in experiments("suite=board-checked dataset=hausa seed=0"):
+        sizes[run.method.name].append(run.recipe.checked.size)
+    assert sizes["erm"] == sizes["true-labels"] == [0] and sizes["posterior"][0] == 0
+    assert sizes["checked-only"] == sizes["glc"] == sizes["l2rw"] == sizes["mw-net"] == [25, 50, 100, 200, 400]
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -86,4 +86,5 @@ def test_every_built_in_method_declares_a_space_that_its_settings_allow(tmp_path
     names = [plugin.name for plugin in registry.plugins("methods") if plugin.distribution == "lnlbench"]
     found = plan_studies(parse_words([f"method={','.join(names)}", "dataset=digits"]), 12, tmp_path)
     plain = {study.label for study in found if list(study.space) == ["train.lr"]}
-    assert plain == {f"method={name} dataset=digits" for name in ("erm", "true-labels", "vote-shares")}
+    without_settings = "erm", "true-labels", "vote-shares", "checked-only", "glc", "l2rw"
+    assert plain == {f"method={name} dataset=digits" for name in without_settings}

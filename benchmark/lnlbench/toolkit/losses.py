@@ -12,6 +12,11 @@ def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
     return functional.cross_entropy(logits, target, reduction="none")
 
 
+def forward_corrected(logits: Tensor, label: Tensor, transition: Tensor) -> Tensor:
+    """Per sample, the cross-entropy of the label after the prediction has passed through P(given j | true i)."""
+    return -(logits.log_softmax(1) + transition.T[label].clamp(min=1e-12).log()).logsumexp(1)
+
+
 def focal(losses: Tensor, gamma: float) -> Tensor:
     """Cross-entropies times (1 - p)^gamma, where p = exp(-loss). The floor keeps the gradient finite at p = 1."""
     return (-torch.expm1(-losses)).clamp(min=1e-12) ** gamma * losses

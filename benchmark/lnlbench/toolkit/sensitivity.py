@@ -11,7 +11,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.modules.batchnorm import _BatchNorm
 from torch.overrides import TorchFunctionMode
 
-__all__ = ["block_norm_scales", "tapped"]
+__all__ = ["block_norm_scales", "tapped", "twice_differentiable"]
 
 _NORMS = (functional.batch_norm, functional.group_norm, functional.layer_norm)
 _OFF_THE_MAIN_PATH = {"stem", "patch_embed", "shortcut", "downsample"}
@@ -52,8 +52,14 @@ class NormTaps(TorchFunctionMode):
 
 
 @contextmanager
+def twice_differentiable() -> Iterator[None]:
+    """Switches off compiled code and fused attention, since neither has a second derivative."""
+    with torch.compiler.set_stance("force_eager"), sdpa_kernel(SDPBackend.MATH):
+        yield
+
+
+@contextmanager
 def tapped(scales: Sequence[Tensor]) -> Iterator[NormTaps]:
-    """Run one forward pass in this block, with `whole=True`. Compiled code and fused attention are switched off in it,
-    since neither has a second derivative."""
-    with torch.compiler.set_stance("force_eager"), sdpa_kernel(SDPBackend.MATH), NormTaps(scales) as taps:
+    """Run one forward pass in this block, with `whole=True`."""
+    with twice_differentiable(), NormTaps(scales) as taps:
         yield taps

@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 import lnlbench_registry as registry
-from lnlbench import Suite
+from lnlbench import Needs, Suite
 
 TEN_THOUSAND = {"subset.train": 10_000}
 PROBE_DATA: list[dict[str, Any]] = [
@@ -23,10 +23,18 @@ REAL_DATA: list[dict[str, Any]] = [
 ]
 ONLY_FOR_REAL_NOISE = ("vote-shares", "crowd-layer", "conal", "geo-reg", "annot-mix", "true-labels")
 """The other boards have one voter and no ceiling."""
+CHECKED_SIZES = (25, 50, 100, 200, 400)
+
+
+def needs_of(method: str) -> Needs:
+    kind = registry.find("methods", method).load()
+    return kind.needs(kind.Settings())
 
 
 def built_in_methods() -> list[str]:
-    return [plugin.address for plugin in registry.plugins("methods") if plugin.distribution == "lnlbench"]
+    """But for those that cannot run without checked labels."""
+    methods = [plugin.address for plugin in registry.plugins("methods") if plugin.distribution == "lnlbench"]
+    return [method for method in methods if needs_of(method).checks != "required"]
 
 
 def methods_for_one_voter() -> list[str]:
@@ -34,8 +42,7 @@ def methods_for_one_voter() -> list[str]:
 
 
 def works_on_vectors(method: str) -> bool:
-    kind = registry.find("methods", method).load()
-    return not kind.needs(kind.Settings()).pixels
+    return not needs_of(method).pixels
 
 
 class BoardDigits(Suite):
@@ -70,3 +77,13 @@ class BoardReal(Suite):
     def runs(self) -> Iterator[dict[str, Any]]:
         for seed, data, method in product(range(3), REAL_DATA, filter(works_on_vectors, built_in_methods())):
             yield {"method": method, **data, "protocol": "probe", "seed": seed}
+
+
+class BoardChecked(Suite):
+    """The methods for checked labels, with 25 to 400 of them, on the sets of board-real, with three seeds."""
+
+    def runs(self) -> Iterator[dict[str, Any]]:
+        without = product([0], ("erm", "true-labels", "posterior"))
+        rows = [*without, *product(CHECKED_SIZES, ("checked-only", "glc", "l2rw", "mw-net", "posterior"))]
+        for seed, data, (size, method) in product(range(3), REAL_DATA, rows):
+            yield {"method": method, **data, "checked.size": size, "protocol": "probe", "seed": seed}

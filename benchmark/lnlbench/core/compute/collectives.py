@@ -33,13 +33,16 @@ def gather_rows(rows: Tensor, start: int, total: int, devices: Devices) -> Tenso
     return _Sum.apply(functional.pad(rows, padding), devices)
 
 
+def averaged(gradients: Sequence[Tensor], devices: Devices) -> list[Tensor]:
+    """Over the processes, in one exchange."""
+    mean = _Sum.apply(torch.cat([gradient.flatten() for gradient in gradients]), devices) / devices.processes
+    return [values.view_as(g) for g, values in zip(gradients, mean.split([g.numel() for g in gradients]), strict=True)]
+
+
 def average_gradients(parameters: Sequence[Tensor], devices: Devices) -> None:
-    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-    if not gradients:
-        return
-    mean = devices.sum(torch.cat([gradient.flatten() for gradient in gradients])) / devices.processes
-    for gradient, values in zip(gradients, mean.split([g.numel() for g in gradients]), strict=True):
-        gradient.copy_(values.view_as(gradient))
+    if gradients := [parameter.grad for parameter in parameters if parameter.grad is not None]:
+        for gradient, mean in zip(gradients, averaged(gradients, devices), strict=True):
+            gradient.copy_(mean)
 
 
 class SynchronisedBatchNorm(TorchFunctionMode):

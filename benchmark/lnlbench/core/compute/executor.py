@@ -1,12 +1,12 @@
 """Builds backbones and runs them: in the run's precision, channels-last, each process on its slice of the batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
-from lnlbench.core.compute.collectives import SynchronisedBatchNorm, gather_rows
+from lnlbench.core.compute.collectives import SynchronisedBatchNorm, averaged, gather_rows
 from lnlbench.core.compute.devices import Devices
 from lnlbench.core.compute.hardware import has_amx, has_fast_bf16, has_only_avx2
 from lnlbench.core.compute.narrow_maps import stack_narrow_maps
@@ -33,6 +33,9 @@ class LoneExecutor:
 
     def run(self, forward: Callable[[Tensor], Tensor], images: Tensor, whole: bool = False) -> Tensor:
         return self._forward(forward, images)
+
+    def of_whole_batch(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        return gradients
 
     def _uses_bf16(self, device: torch.device) -> bool:
         return self._bf16 and not torch.onnx.is_in_onnx_export() and has_fast_bf16(device)  # ONNX has little bf16
@@ -76,6 +79,9 @@ class BackboneExecutor(LoneExecutor):
             self._generator.manual_seed(derive_seed(torch.initial_seed(), self.images, devices.rank))
             rows = self._forward(forward, images[start:stop])
         return gather_rows(rows, start, total, devices)
+
+    def of_whole_batch(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        return gradients if self._devices.processes == 1 else averaged(gradients, self._devices)
 
     @property
     def _generator(self) -> torch.Generator:

@@ -1,6 +1,6 @@
 """A backbone with a head. Precision and the sharing of a batch among processes happen inside it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -28,6 +28,9 @@ class Executor(Protocol):
     def new_backbone(self) -> Any: ...
 
     def run(self, forward: Callable[[Tensor], Tensor], images: Tensor, whole: bool) -> Tensor: ...
+
+    def of_whole_batch(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """From the weights' gradients for this process's slice. It can be differentiated."""
 
 
 @contextmanager
@@ -92,6 +95,19 @@ class Network(nn.Module):
 
     def pool(self, maps: Tensor) -> Tensor:
         return self.backbone.forward_head(maps, pre_logits=True)
+
+    def after_step(self, loss: Tensor, images: Tensor) -> Output:
+        """The output in mode 'batch' if the gradient of `loss` were taken off the weights, which stay as they are.
+
+        It can be differentiated through that step, by whatever else `loss` depends on. Make the forward pass behind
+        `loss` within `toolkit.sensitivity.twice_differentiable`.
+        """
+        weights = {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+        gradients = torch.autograd.grad(loss, [*weights.values()], create_graph=True, materialize_grads=True)
+        steps = zip(weights.items(), self._executor.of_whole_batch(gradients), strict=True)
+        moved = {name: weight - step for (name, weight), step in steps}
+        with torch.compiler.set_stance("force_eager"):
+            return torch.func.functional_call(self, moved, (images, "batch"))
 
     def reset(self) -> None:
         """Start again from new random weights, or from the pretrained ones."""

@@ -2,6 +2,7 @@ import torch
 from torch import Tensor
 
 from lnlbench import Batch, Stage
+from lnlbench.toolkit.losses import forward_corrected
 from lnlbench_plugins.methods.transition.anchored import ANCHOR_RULE, Anchored, AnchorSettings
 
 
@@ -35,7 +36,7 @@ class ForwardT(Anchored):
         return {"transition": self.matrix}
 
     def corrected_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
-        return -(logits.log_softmax(1) + self.matrix.T[labels].clamp(min=1e-12).log()).logsumexp(1).mean()
+        return forward_corrected(logits, labels, self.matrix).mean()
 
     class Settings(AnchorSettings):
         pass
