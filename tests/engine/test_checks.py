@@ -12,6 +12,7 @@ from lnlbench.bench.sweep.plan import plan
 from lnlbench.bench.tuning.study import plan_studies
 from lnlbench.core.config.resolve import resolve, resolve_data
 from lnlbench.core.contracts.checks import AS_SUSPECT, ON_OFFER
+from lnlbench.core.data.export import write_export
 from lnlbench.core.data.offer import with_offer
 from lnlbench.core.data.variant import build_variant
 from lnlbench.core.results.collect import collect
@@ -127,3 +128,11 @@ def test_runs_with_and_without_stand_in_one_table(tmp_path):
     assert run.history()["clean.precision"].iloc[-1] == 1
     assert run.samples().given_label.tolist() == variant_with(30).with_offer_taken().train.label.tolist()
     assert not lnlbench.load_model(run.folder)._method.checks.is_checked.any()
+
+
+def test_a_snapshot_offers_the_same_rows_again(tmp_path):
+    recipe, seed = resolve_data(DATA | {"checked.size": 30})
+    write_export(original := build_variant(recipe, seed), recipe, seed, tmp_path)
+    words = {"dataset": "hf", "dataset.path": str(tmp_path)}
+    assert not build_variant(*resolve_data(words)).with_offer_taken().train.is_checked.any()
+    assert np.array_equal(build_variant(*resolve_data(words | {"checked.size": 30})).train.check, original.train.check)

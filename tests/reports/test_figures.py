@@ -72,6 +72,16 @@ def test_the_noise_chart_starts_from_the_clean_data(tmp_path, drawn):
     assert series(drawn(tmp_path, "--chart", "noise")) == {"ERM": [[0, 90], [20, 80], [40, 60]]}
 
 
+def test_checked_labels_give_curves_and_other_methods_level_lines(tmp_path, drawn):
+    def checked(method, size, score):
+        return report(method, score, privileged=["checked_labels"]) | {"variant": {"checked.size": size}}
+
+    curves = [checked("glc", 25, 60), checked("glc", 100, 80), report("posterior", 72), checked("posterior", 25, 71)]
+    figure = drawn(write(tmp_path, [*curves, report("erm", 50)]), "--chart", "checked.size")
+    assert series(figure) == {"GLC *": [[1, 60], [2, 80]], "Posterior *": [[0, 72], [1, 71]], "ERM": [[0, 50], [2, 50]]}
+    assert [tick.get_text() for tick in figure.axes[0].get_xticklabels()] == ["0", "25", "100"]
+
+
 def test_a_swept_setting_includes_its_default(tmp_path, drawn):
     reports = [report("gce", score, variant={"q": q}) for q, score in ((0.9, 70), (0.1, 60))]
     default, slower = report("gce", 80), report("gce", 75, protocol_id="slower")

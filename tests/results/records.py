@@ -54,7 +54,7 @@ def report_of(experiment, accuracy=50):
     """With the config, recipe and ids that a run of this experiment would record."""
     made = report("", accuracy, config=experiment.config(), protocol_id=experiment.protocol_id)
     made["dataset"] |= {"name": experiment.recipe.dataset.name, "recipe": str(experiment.recipe)}
-    return made | {"variant": experiment.method.settings.changed(), "training_id": experiment.training_id}
+    return made | {"variant": experiment.row_settings, "training_id": experiment.training_id}
 
 
 def scored(method, recalls, counts, seed=0, recipe="dataset=digits"):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lnlbench.bench.reports.board.model import Entry, Leaderboard
 from lnlbench.bench.reports.charts.model import Axis, Chart, Point, Source, metric_axis, score
-from lnlbench.bench.reports.charts.sweeps import NOISE_RATE, noise_charts, sweep_charts
+from lnlbench.bench.reports.charts.sweeps import CHECKED_SIZE, NOISE_RATE, checked_charts, noise_charts, sweep_charts
 from lnlbench.core.errors import UsageError
 from lnlbench.core.results.history import SELECTIONS
 from lnlbench.core.results.metrics import ACCURACY, MEMORIZATION, SHOTS, Metric
@@ -111,6 +111,7 @@ KINDS = {
     "cost": Kind(_of_each(_costs), "a finished run"),
     "noise": Kind(noise_charts, "a method in tasks that differ only in noise.rate"),
     "sweep": Kind(sweep_charts, "runs that differ only in one number, such as method.q or train.lr"),
+    "checked": Kind(_of_each(checked_charts), "a method that was given checked.size"),
     "curves": Kind(_of_each(_curves), "the runs' history.jsonl"),
     "shots": Kind(_of_each(_shots), "a long tail"),
     "selection": Kind(_of_each(_selections), "a method that selects samples, and true labels"),
@@ -128,7 +129,7 @@ def charts_of(board: Leaderboard, warn: Callable[[str], None]) -> list[Chart]:
 def charts_named(wanted: str, every: list[Chart]) -> list[Chart]:
     """`KIND`, `KIND:OPTION`, or the key of a swept setting."""
     name = wanted.strip().lower()
-    name = "noise" if name.removeprefix("sweep:") == NOISE_RATE else name
+    name = {NOISE_RATE: "noise", CHECKED_SIZE: "checked"}.get(name.removeprefix("sweep:"), name)
     kind, _, option = (f"sweep:{name}" if "." in name and ":" not in name else name).partition(":")
     if kind not in KINDS:
         raise UsageError(f"--chart {wanted}: there is no such chart. {suggest(kind, KINDS)}")

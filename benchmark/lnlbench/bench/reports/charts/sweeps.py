@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -13,7 +14,7 @@ from lnlbench.core.results.folder import number_at
 from lnlbench.core.results.matching import plain, recipe_words
 from lnlbench.core.results.metrics import Metric
 
-NOISE_RATE = "noise.rate"
+NOISE_RATE, CHECKED_SIZE = "noise.rate", "checked.size"
 RATES = {NOISE_RATE: "Noise rate (%)", "ood.rate": "Share of open-set images (%)"}
 """A task without the corruption has a rate of zero."""
 MOST_TICKS, LOG_RANGE = 8, 20
@@ -31,6 +32,29 @@ def sweep_charts(sources: list[Source]) -> Iterator[Chart]:
         rows = [row for row in task.rows if (row.rank or row.lacks_seeds) and not row.tuning]
         for key in sorted({word.partition("=")[0] for row in rows for word in row.label.split()[1:] if "=" in word}):
             yield from _within_task(task, rows, key)
+
+
+def checked_charts(source: Source) -> Iterator[Chart]:
+    """A row that was never given checked labels is a level line."""
+    task = source.task
+    rows = [row for row in task.rows if not row.superseded and row.mean is not None]
+    size_of = {row: row.runs.first["variant"].get(CHECKED_SIZE, 0) for row in rows}
+    sizes, families = sorted({0, *size_of.values()}), _families(size_of, CHECKED_SIZE)
+    curves, levels = list[Series](), list[Series]()
+    for series in (_series(label, own, CHECKED_SIZE, task.metric) for label, own in families.items()):
+        if series.points[-1].x:
+            curves.append(replace(series, points=[point._replace(x=sizes.index(point.x)) for point in series.points]))
+        else:
+            levels.append(replace(series, points=[series.points[0]._replace(x=x) for x in (0, len(sizes) - 1)]))
+    yield Chart(
+        title=f"{task.metric.subject} against checked labels",
+        about="The sizes that were run stand evenly apart. A level line is a method without checked labels.",
+        x=Axis("Checked labels", ticks=[*range(len(sizes))], names=[*map(str, sizes)]),
+        y=metric_axis(task.metric),
+        series=curves and curves + levels,
+        tasks=[task],
+        has_lines=True,
+    )
 
 
 def _words(task: Task) -> dict[str, str]:
@@ -74,16 +98,24 @@ def _across_tasks(key: str, tasks: list[Task]) -> Iterator[Chart]:
 
 
 def _within_task(task: Task, rows: list[Entry], key: str) -> Iterator[Chart]:
-    families: dict[str, list[tuple[float, Entry]]] = defaultdict(list)
-    for row in rows:
-        if (value := number_at(row.method_settings, key)) is not None:
-            families[row.label.replace(f" {as_word(key, value)}", "")].append((value, row))
-    series = []
-    for label, own in families.items():
-        value, best = own[0]
-        name = marked(best.name.replace(f" {as_word(key, value)}", ""), best)
-        series += [Series(label, name, [row.label for _, row in own], _points(own, task.metric))] * (len(own) > 1)
+    families = _families({row: number_at(row.method_settings, key) for row in rows}, key)
+    series = [_series(label, own, key, task.metric) for label, own in families.items() if len(own) > 1]
     yield _chart(task.metric, f"method.{key}", f"Over the rows that differ only in method.{key}.", series, [task])
+
+
+def _families(values: dict[Entry, float | None], key: str) -> dict[str, list[tuple[float, Entry]]]:
+    """The rows that differ only in this key, each with its value, by the rest of their label."""
+    families = defaultdict(list)
+    for row, value in values.items():
+        if value is not None:
+            families[row.label.replace(f" {as_word(key, value)}", "")].append((value, row))
+    return families
+
+
+def _series(label: str, family: list[tuple[float, Entry]], key: str, metric: Metric) -> Series:
+    value, named = max(family, key=lambda member: bool(member[1].privileged))
+    name = marked(named.name.replace(f" {as_word(key, value)}", ""), named)
+    return Series(label, name, [row.label for _, row in family], _points(family, metric))
 
 
 def _points(rows: list[tuple[float, Entry]], metric: Metric) -> list[Point]:
