@@ -63,7 +63,7 @@ def test_the_seeds_of_an_older_revision_ask_nothing_of_the_newer(tmp_path, capsy
 
 def test_it_is_drawn_but_is_not_on_the_frontier(tmp_path):
     runs = boards({tmp_path / str(number): made for number, made in enumerate(FIELD)})
-    chart = charts_of(Publication(runs, Layout(), None, None, {}, print).board, print)[0]
+    chart = charts_of(Publication(runs, Layout(), None, None, {}, print).sources)[0]
     assert len(chart.series) == 5
     assert chart.frontier == [(5, 81), (200, 91), (200, 91)]
 

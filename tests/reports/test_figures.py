@@ -22,11 +22,15 @@ def drawn(monkeypatch, capsys):
     return draw
 
 
+def in_grey(line):
+    return line.get_marker(), line.get_fillstyle()
+
+
 def series(figure):
     (legend,) = figure.legends
-    lines = {line.get_marker(): line for line in figure.axes[0].lines}
+    lines = {in_grey(line): line for line in figure.axes[0].lines}
     return {
-        text.get_text(): lines[handle.get_marker()].get_xydata().round(2).tolist()
+        text.get_text(): lines[in_grey(handle)].get_xydata().round(2).tolist()
         for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True)
     }
 
@@ -62,8 +66,17 @@ def test_a_figure_names_the_rows_that_it_cannot_draw(tmp_path, monkeypatch, caps
 
 def test_series_differ_without_colour(crowd, drawn):
     handles = drawn(crowd, "track=pixels", "--chart", "noise", "--top", 12).legends[0].legend_handles
-    assert len({handle.get_marker() for handle in handles}) == 12
+    assert len(set(map(in_grey, handles))) == 12
     assert len({handle.get_linestyle() for handle in handles[:4]}) == 4
+
+
+def test_a_method_keeps_its_colour_and_marker_from_one_figure_to_the_next(crowd, drawn):
+    def look_of_erm(*options):
+        (legend,) = drawn(crowd, "track=pixels", *options).legends
+        handle = legend.legend_handles[[text.get_text() for text in legend.get_texts()].index("ERM")]
+        return handle.get_color(), handle.get_marker()
+
+    assert look_of_erm("--rows", "erm,inlc") == look_of_erm("--rows", "ldam,peer-loss,erm", "--chart", "noise")
 
 
 def test_the_noise_chart_starts_from_the_clean_data(tmp_path, drawn):

@@ -84,7 +84,9 @@ ChartName = Annotated[
     typer.Option(
         "--chart",
         metavar="NAME",
-        help="Figures: cost (the default), noise, sweep or a swept key, curves, shots, selection or memorization.",
+        help="Figures: cost (the default), noise, sweep or a swept key, curves, shots, selection or memorization. "
+        "Why a method failed: classes, losses, losses:rare, selection:epochs, memorization:epochs, noise:matrix, "
+        "calibration or features.",
     ),
 ]
 Width = Annotated[

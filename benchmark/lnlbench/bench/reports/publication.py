@@ -8,7 +8,9 @@ from lnlbench.bench.reports.board.citations import Citations
 from lnlbench.bench.reports.board.costs import Costs
 from lnlbench.bench.reports.board.naming import Naming, find_label
 from lnlbench.bench.reports.board.records import as_csv, as_json
+from lnlbench.bench.reports.charts.diagnoses import DIAGNOSES
 from lnlbench.bench.reports.charts.kinds import charts_named, charts_of
+from lnlbench.bench.reports.charts.model import Source
 from lnlbench.bench.reports.page.html import html
 from lnlbench.bench.reports.tables.columns import column_name
 from lnlbench.bench.reports.tables.latex import Dress, latex
@@ -42,6 +44,7 @@ class Publication:
         self.runs, self._note, self._citations = runs, note, Citations(self._warn)
         costs = Costs(report for row in every for report in row.reports.values())
         self.board = build(runs, metric, baseline, Naming(every, self._citations, names), costs, self._warn)
+        self.sources = [Source(task, self._warn) for task in self.board.tasks]
         columns = layout.columns and [column_name(word, self.board.metrics) for word in layout.columns]
         self._layout = replace(layout, rows=labels, columns=columns)
 
@@ -61,11 +64,14 @@ class Publication:
             case "json":
                 return as_json(self.board)
             case "html":
-                return html(self.board, charts_of(self.board, self._warn))
-        from lnlbench.bench.reports.charts.figures import figure  # matplotlib takes long to import
+                return html(self.board, charts_of(self.sources), self.sources)
+        # matplotlib takes long to import.
+        from lnlbench.bench.reports.charts.figures import figure
+        from lnlbench.bench.reports.charts.panel_figures import diagnosis_figure
 
-        charts = charts_named(chart, charts_of(self.board, self._warn))
-        return figure(self.board, charts, self._layout, form, inches, self._note)
+        if (name := chart.strip().lower()) in DIAGNOSES:
+            return diagnosis_figure(self.board, self.sources, name, self._layout, form, inches, self._note)
+        return figure(self.board, charts_named(chart, charts_of(self.sources)), self._layout, form, inches, self._note)
 
     def _warn(self, problem: str) -> None:
         self._note(f"Skipped: {problem}")

@@ -64,7 +64,8 @@ class Examiner:
     def look(self, epoch: int, beliefs: Beliefs | None) -> dict[str, Any]:
         """How the model treats right and wrong labels, of all classes and of the rare ones.
 
-        Without `beliefs` about all samples it asks about a panel, in whose choice the truth has no part.
+        What is fitted is counted on a panel, which is the same for every epoch and method, and in whose choice the
+        truth has no part. So are the losses, unless `beliefs` about all samples are at hand.
         """
         train, found = self.split, dict[str, Any](epoch=epoch)
         score = self._verdict("quality" if "quality" in self._ledger.verdicts else "clean")
@@ -72,13 +73,16 @@ class Examiner:
         for scope, rows in scopes.items():
             if not len(rows):
                 continue
-            seen = rows if beliefs else looks.some_of(rows, looks.PANEL)
-            predicted, given, _ = (column[seen] for column in beliefs) if beliefs else self.beliefs(seen)
-            is_fitted = predicted == train.label[seen]
+            panel = looks.some_of(rows, looks.PANEL)
+            if beliefs:
+                seen, predicted, given = rows, beliefs.predicted[panel], beliefs.given[rows]
+            else:
+                seen, (predicted, given, _) = panel, self.beliefs(panel)
+            is_fitted = predicted == train.label[panel]
             found[scope] = {
-                kind: looks.tally(is_fitted[are[seen]], given[are[seen]], score[rows[are[rows]]])
+                kind: looks.tally(is_fitted[are[panel]], given[are[seen]], score[rows[are[rows]]])
                 for kind, are in looks.kinds_of(train).items()
-                if are[seen].any()
+                if are[rows].any()
             }
         return found
 

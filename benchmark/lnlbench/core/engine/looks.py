@@ -8,8 +8,8 @@ from lnlbench.core.contracts.randomness import generator
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.results.diagnostics import LOSS_BINS, MOST_LOSS, SCORE_BINS
 
-PANEL = 1000
-"""The most samples of a scope that pass through the model for a look alone."""
+PANEL = 2000
+"""The most samples of a scope that a look follows."""
 
 
 def some_of(rows: np.ndarray, most: int) -> np.ndarray:
@@ -26,10 +26,11 @@ def kinds_of(train: Split) -> dict[str, np.ndarray]:
 
 
 def tally(is_fitted: np.ndarray, probability: np.ndarray, score: np.ndarray) -> dict[str, Any]:
-    """Of some samples: `probability` is that of the given label, and `score` is NaN where the method has none."""
+    """Each may be of other samples. `probability` is the given label's, and `score` is NaN where there is none."""
     loss = -np.log(probability.clip(min=np.exp(-MOST_LOSS)))
     return {
         "fitted": int(is_fitted.sum()),
+        "size": len(is_fitted),
         "losses": _histogram(loss / MOST_LOSS, LOSS_BINS),
         "scores": _histogram(score[~np.isnan(score)], SCORE_BINS),
     }

@@ -4,10 +4,13 @@ import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from lnlbench.core.contracts.tracks import PIXELS
 from lnlbench.core.errors import LnlbenchError
+from lnlbench.core.results.diagnostics import read_diagnostics
 from lnlbench.core.results.folder import Report, RunFolder, at, read_report
 from lnlbench.core.results.history import evaluated_epochs
 from lnlbench.core.results.local_paths import paths_in_id, without_local_paths
+from lnlbench.core.results.migrations.records import track_of
 from lnlbench.toolkit.files import write_whole
 
 
@@ -45,12 +48,26 @@ def _copy(source: Path, report: Report, copy: RunFolder, warn: Callable[[str], N
         write_whole(copy.failure, _compact(report))
         return True
     try:
-        copy.write_history(evaluated_epochs(source))
+        _copy_course(source, copy, track_of(report) == PIXELS)
     except LnlbenchError as error:
         warn(str(error))
     write_whole(copy.result, _compact(report))
     copy.failure.unlink(missing_ok=True)
     return True
+
+
+def _copy_course(source: Path, copy: RunFolder, is_dear: bool) -> None:
+    """Only a run that is dear to make again keeps the data of its diagnoses. Its classes lose their names."""
+    epochs = evaluated_epochs(source)
+    if not is_dear:
+        epochs[:-1] = [{key: line[key] for key in ("epoch", "accuracy")} for line in epochs[:-1]]
+    copy.write_history(epochs)
+    if not (is_dear and (diagnostics := read_diagnostics(source))):
+        copy.diagnostics.unlink(missing_ok=True)
+        return
+    if (extract := diagnostics.extract()).noise:
+        extract.noise.classes = [str(number) for number in range(len(extract.noise.classes))]
+    copy.write_diagnostics(extract.model_dump(exclude_defaults=True))
 
 
 def _compact(report: Report) -> str:

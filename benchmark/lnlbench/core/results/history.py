@@ -22,14 +22,16 @@ def read_history(folder: Path) -> list[dict[str, Any]]:
 
 
 def evaluated_epochs(folder: Path) -> list[dict[str, Any]]:
-    """The epochs with a test accuracy; the last keeps its selections. Empty if the run has no history."""
+    """The epochs with a test accuracy, and their selections. Empty if the run has no history."""
     path = RunFolder(folder).history
     try:
         # Most epochs are not evaluated, and parsing them would be most of a large report's time.
         lines = [line for line in path.read_bytes().split(b"\n") if line.strip() and b'"accuracy": null' not in line]
         epochs = json.loads(b"[%b]" % b",".join(lines))
-        slim = [{"epoch": int(line["epoch"]), "accuracy": _rounded(line["accuracy"], 100)} for line in epochs]
-        return [*slim[:-1], slim[-1] | _selections(epochs[-1])] if slim else []
+        return [
+            {"epoch": int(line["epoch"]), "accuracy": _rounded(line["accuracy"], 100)} | _selections(line)
+            for line in epochs
+        ]
     except FileNotFoundError:
         return []
     except (OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:

@@ -1,1 +1,1 @@
-"""The leaderboard as charts. A new one goes into `kinds.py`; the page and the figures for papers then draw it."""
+"""The charts. A new one goes into `kinds.py` or `diagnoses.py`; the page and the figures then draw it."""

@@ -1,4 +1,4 @@
-"""Every kind of chart. A new one is a function here and a line in KINDS."""
+"""Every kind of chart of a whole task. A new one is a function here and a line in KINDS."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,8 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from lnlbench.bench.reports.board.model import Entry, Leaderboard
+from lnlbench.bench.reports.board.model import Entry
+from lnlbench.bench.reports.charts.diagnoses import DIAGNOSES
 from lnlbench.bench.reports.charts.model import Axis, Chart, Point, Source, metric_axis, score
 from lnlbench.bench.reports.charts.sweeps import CHECKED_SIZE, NOISE_RATE, checked_charts, noise_charts, sweep_charts
 from lnlbench.core.errors import UsageError
@@ -53,7 +54,7 @@ def _frontier(points: list[Point], end: float, metric: Metric) -> list[tuple[flo
 def _curves(source: Source) -> Iterator[Chart]:
     def points(row: Entry) -> Iterator[Point]:
         by_epoch = defaultdict(list)
-        for line in (line for history in source.histories[row] for line in history):
+        for line in (line for history in source.evidence[row].histories for line in history):
             by_epoch[line["epoch"]].append(line["accuracy"])
         last = max(by_epoch, default=1) or 1
         for epoch, accuracies in sorted(by_epoch.items()):
@@ -77,7 +78,7 @@ def _shots(source: Source) -> Iterator[Chart]:
 
 def _selections(source: Source) -> Iterator[Chart]:
     def points(option: str, row: Entry) -> Iterator[Point]:
-        ends = [history[-1].get(option) for history in source.histories[row] if history]
+        ends = [history[-1].get(option) for history in source.evidence[row].histories]
         if known := [end for end in ends if end and None not in end.values()]:
             recall, precision = (round(100 * fmean(end[key] for end in known), 2) for key in ("recall", "precision"))
             yield Point(recall, precision)
@@ -120,9 +121,8 @@ KINDS = {
 """By the name that --chart takes, in the order of the page."""
 
 
-def charts_of(board: Leaderboard, warn: Callable[[str], None]) -> list[Chart]:
+def charts_of(sources: list[Source]) -> list[Chart]:
     """All that the runs can fill."""
-    sources = [Source(task, warn) for task in board.tasks]
     return [replace(chart, kind=name) for name, kind in KINDS.items() for chart in kind.charts(sources) if chart.series]
 
 
@@ -132,12 +132,13 @@ def charts_named(wanted: str, every: list[Chart]) -> list[Chart]:
     name = {NOISE_RATE: "noise", CHECKED_SIZE: "checked"}.get(name.removeprefix("sweep:"), name)
     kind, _, option = (f"sweep:{name}" if "." in name and ":" not in name else name).partition(":")
     if kind not in KINDS:
-        raise UsageError(f"--chart {wanted}: there is no such chart. {suggest(kind, KINDS)}")
+        raise UsageError(f"--chart {wanted}: there is no such chart. {suggest(kind, [*KINDS, *DIAGNOSES])}")
     if not (charts := [chart for chart in every if chart.kind == kind]):
         filled = ", ".join(dict.fromkeys(chart.kind for chart in every)) or "none"
         raise UsageError(f"--chart {name}: it needs {KINDS[kind].needs}. These runs fill: {filled}.")
     options = list(dict.fromkeys(chart.option for chart in charts))
     if (option and option not in options) or (kind == "sweep" and not option and len(options) > 1):
-        choices = ", ".join(f"{kind}:{each}".rstrip(":") for each in options)
+        diagnoses = [each for each in DIAGNOSES if each.startswith(f"{kind}:")]
+        choices = ", ".join([*(f"{kind}:{each}".rstrip(":") for each in options), *diagnoses])
         raise UsageError(f"--chart {name}: these runs fill {choices}. Choose one of them.")
     return [chart for chart in charts if chart.option == (option or options[0])]

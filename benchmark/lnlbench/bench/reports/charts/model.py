@@ -1,14 +1,11 @@
 """What a chart shows, as points. The page and the figures for papers both draw these."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from lnlbench.bench.reports.board.model import Entry, Task, marked
-from lnlbench.core.errors import LnlbenchError
-from lnlbench.core.results.history import evaluated_epochs
+from lnlbench.bench.reports.charts.evidence import Evidence
 from lnlbench.core.results.metrics import Metric
 
 
@@ -38,6 +35,9 @@ class Axis:
     ticks: list[float] | None = None
     names: list[str] | None = None
     """Of the ticks, where they stand for categories."""
+    limits: tuple[float, float] | None = None
+    root: bool = False
+    """On a square-root scale, which shows small shares beside a large one."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,11 @@ class Chart:
         return {row.label: row.name for task in self.tasks for row in task.rows if row.label not in drawn}
 
 
+def percent_axis(label: str) -> Axis:
+    """With room for a marker at either end."""
+    return Axis(label, ticks=[0, 25, 50, 75, 100], limits=(-5, 105))
+
+
 def metric_axis(metric: Metric) -> Axis:
     return Axis(metric.heading, metric.digits)
 
@@ -80,28 +85,16 @@ def series_of(row: Entry, points: list[Point]) -> Series:
 
 
 class Source:
-    """One task, with what its runs' folders hold. Files are read when a chart first asks for them."""
+    """One task, with what its runs' folders hold."""
 
     def __init__(self, task: Task, warn: Callable[[str], None]) -> None:
-        self.task, self._warn = task, warn
-        self._rows = [row for row in task.rows if not row.superseded]
-
-    @cached_property
-    def histories(self) -> dict[Entry, list[list[dict[str, Any]]]]:
-        """The evaluated epochs of each of a row's runs."""
-        found = defaultdict(list)
-        for row in self._rows:
-            for folder in row.runs.finished:
-                try:
-                    found[row].append(evaluated_epochs(folder))
-                except LnlbenchError as error:
-                    self._warn(str(error))
-        return found
+        self.task = task
+        self.evidence = {row: Evidence(row, warn) for row in task.rows if not row.superseded}
 
     def chart(
         self, title: str, about: str, x: Axis, y: Axis, points: Callable[[Entry], Iterable[Point]], **style: Any
     ) -> Chart:
         """With a series for each row. A point that lacks a coordinate is left out."""
-        known = {row: [point for point in points(row) if None not in point[:2]] for row in self._rows}
+        known = {row: [point for point in points(row) if None not in point[:2]] for row in self.evidence}
         series = [series_of(row, own) for row, own in known.items() if own]
         return Chart(title, about, x, y, series, [self.task], **style)

@@ -1,8 +1,9 @@
 """The page: what its template writes, and the data for its scripts."""
 
 from lnlbench.bench.reports.board.model import Leaderboard, ranked_by
-from lnlbench.bench.reports.charts.model import Chart
+from lnlbench.bench.reports.charts.model import Chart, Source
 from lnlbench.bench.reports.page.advice import advice
+from lnlbench.bench.reports.page.diagnoses import diagnoses_of
 from lnlbench.bench.reports.page.tables import FORMATS, facts, overview_tables, task_table
 from lnlbench.bench.reports.tables.gaps import REFERENCE_BLANK, every_gap
 from lnlbench.core.contracts.tracks import PIXELS, PROBE
@@ -13,7 +14,7 @@ from lnlbench.core.display.text import distinct
 TRACKS = {PIXELS: "Training a whole network", PROBE: "On a pretrained encoder's features"}
 
 
-def html(board: Leaderboard, charts: list[Chart]) -> str:
+def html(board: Leaderboard, charts: list[Chart], sources: list[Source]) -> str:
     rows = [row for task in board.tasks for row in task.rows]
     # Unlike a number in the address, a key still finds its task after the report has gained others.
     words = (" ".join([*[s.track] * (s.track != PIXELS), *s.title]) for s in board.tasks)
@@ -33,6 +34,7 @@ def html(board: Leaderboard, charts: list[Chart]) -> str:
         "advice": [advice(board, name, titles[name]) for name in board.tracks],
         "tables": [table.data() for table in (*overviews, *tables)],
         "charts": [vars(c) | {"tasks": [keys[s] for s in c.tasks], "undrawn": c.undrawn} for c in charts],
+        "diagnoses": diagnoses_of(board, sources, keys),
     }
     is_common = all(task.metric == board.metric for task in board.tasks)
     extent = [

@@ -91,7 +91,7 @@ function drawTable(table) {
   drawColumns(table, sortedBy);
 }
 
-function drawRow({ node, label }, isVisible, isOpen) {
+function drawRow({ node, label, name }, isVisible, isOpen) {
   node.hidden = !isVisible;
   node.className = label === view.reference ? "reference" : "";
   node.style.setProperty("--colour", colourOf(label));
@@ -100,6 +100,7 @@ function drawRow({ node, label }, isVisible, isOpen) {
   swatch.ariaPressed = view.highlights.includes(label);
   opener.ariaExpanded = isOpen;
   node.querySelector(".details").hidden = !isOpen;
+  drawDiagnoses({ node, label, name }, isOpen);
 }
 
 // Sets `table.shown`, and returns the heading of the column that sorts it. Missing values go last in either direction.
