@@ -12,7 +12,7 @@ from lnlbench_plugins.methods.long_tail_noise.inlc import Groups, Inlc
 class InlcOracle(Inlc):
     """INLC with the true clean mask. It still has to find each wrong label's replacement."""
 
-    revision = 1
+    revision = 2
 
     def loss(self, batch: Batch) -> Loss:
         self.truth = self.true_labels[batch.index]
@@ -21,7 +21,7 @@ class InlcOracle(Inlc):
     def sort(self, student: Tensor, teacher: Tensor, given: Tensor) -> Groups:
         own, clean = super().sort(student, teacher, given), self.truth == given.argmax(1)
         open_set = self.truth == OPEN_SET if self.settings.knows == "open-set-too" else own.open_set & ~clean
-        is_confident = student.softmax(1).amax(1) > self.settings.tau_id
+        is_confident = self.probabilities(student).amax(1) > self.tau_id
         return Groups(clean, ~clean & ~open_set & is_confident, open_set, own.score)
 
     class Settings(Inlc.Settings):

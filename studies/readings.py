@@ -11,13 +11,12 @@ from lnlbench import Suite
 from lnlbench.core.config.words import parse_words
 
 ORACLE = f"{Path(__file__).with_name('oracle.py')}:InlcOracle"
+VARIANTS = f"{Path(__file__).with_name('inlc_variants.py')}:InlcVariants"
 ON_VALIDATION_DATA = {"protocol": "small", "subset.test": 0, "validation.unused": 300, "seed": 10}
 LONG_TAIL = {"dataset": "cifar10-lt"}
 INSTANCE_NOISE = {"dataset": "cifar10", "subset.train": 10_000, "noise": "cal-idn", "noise.rate": 0.4}
 
-JO_SRC_RAMP = "method.threshold=jo-src method.warmup=0.05"
 JO_SRC_OPTIMISER = "train.optimizer=adam train.lr=0.001 train.weight_decay=0"
-DASO_SEMANTICS = "method.temperature=0.05 method.tau_id=0.3"
 TSCSI_FIT = "method.rescale=true method.fit=tscsi method.tau=0.4"
 
 
@@ -33,19 +32,19 @@ class Inlc(Suite):
     def runs(self) -> Iterator[dict[str, Any]]:
         yield from runs_of(LONG_TAIL, "erm", JO_SRC_OPTIMISER)
         yield from runs_of(LONG_TAIL, ORACLE, "method.knows=open-set-too")
+        yield from runs_of(LONG_TAIL, "inlc-plus")
         yield from runs_of(
             LONG_TAIL,
-            "inlc",
-            JO_SRC_RAMP,
-            "method.clean_start=-0.6 method.warmup=0.05",
-            "method.tau_clean=0",
-            DASO_SEMANTICS,
+            VARIANTS,
+            "method.reading=literal",
+            "method.prior=plain",
+            "method.judged=plain",
+            "method.threshold=uniform",
+            "method.tau_id=0.4",
+            "method.order=ood-first",
+            "method.threshold=jo-src",
             "method.smoothing=all",
-            "method.beta=1",
-            "method.order=clean-first",
             "method.tested=teacher",
-            "method.debias_scale=0.3",
-            JO_SRC_OPTIMISER,
         )
 
 

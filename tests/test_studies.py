@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import torch
 
 from lnlbench.bench.sweep.plan import plan
 from lnlbench.testing.toy import toy_trainer
@@ -27,3 +28,15 @@ def test_the_oracle_selects_the_right_labels_and_is_marked(knows):
     assert (last["clean"]["precision"], last["clean"]["recall"]) == (1, 1)
     assert (last["open_set"]["size"] == 0) or knows == "clean"
     assert trainer.grants.privileged == ["true_labels"]
+
+
+def test_each_other_reading_of_inlc_changes_its_predictions():
+    def logits(method, **settings):
+        words = {"method": method, "method.momentum": 0.9} | {f"method.{k}": v for k, v in settings.items()}
+        list((trainer := toy_trainer(words)).epochs())
+        return trainer.method.data.infer(trainer.method.predict)
+
+    variants, usual = f"{STUDIES / 'inlc_variants.py'}:InlcVariants", logits("inlc")
+    assert torch.equal(logits(variants), usual)
+    others = {"prior": "plain", "judged": "plain", "threshold": "jo-src", "smoothing": "all", "tested": "teacher"}
+    assert not any(torch.equal(logits(variants, **{name: value}), usual) for name, value in others.items())

@@ -90,10 +90,10 @@ def test_a_typo_gets_the_nearest_match(arguments, meant):
 @pytest.mark.parametrize(
     ("words", "offered"),
     [
-        ("run method = inl", ["inlc"]),
+        ("run method = inl", ["inlc", "inlc-plus"]),
         ("run seed = 1 imbalance = e", ["exp"]),
-        ("run method=inl", ["method=inlc"]),
-        ("sweep method = erm,inl", ["erm,inlc"]),
+        ("run method=inl", ["method=inlc", "method=inlc-plus"]),
+        ("sweep method = erm,inl", ["erm,inlc", "erm,inlc-plus"]),
         ("run seed = 1", []),
         ("show photo", ["photo-patches"]),
         ("list me", ["methods"]),

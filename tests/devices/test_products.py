@@ -37,7 +37,7 @@ def experiment(words):
 @pytest.mark.parametrize("track", TRACKS)
 def test_a_run_resumes_predicts_and_is_audited(track, device, tmp_path, monkeypatch):
     monkeypatch.setattr("lnlbench.core.runs.checkpoints.LARGEST_SHARE_OF_TIME", 1e9)
-    run = experiment(f"method=inlc method.prior_shift=1 {TRACKS[track]} train.device={device}")
+    run = experiment(f"method=inlc-plus {TRACKS[track]} train.device={device}")
     with pytest.raises(KeyboardInterrupt):
         execute(run, tmp_path / "runs", observer=Stopper())
     resumed = execute(run, tmp_path / "runs", observer=(listener := Listener()))

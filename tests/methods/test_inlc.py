@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from lnlbench import UsageError
+from lnlbench.core.engine import state
 from lnlbench.testing.toy import toy_trainer, toy_variant
 from lnlbench.toolkit.targets import one_hot, smooth
 from tests.methods.stand_ins import move_to
@@ -14,8 +15,8 @@ GIVEN = smooth(one_hot(torch.tensor([0, 0, 1, 1]), 3), 0.2)
 
 
 def worked_example(**settings):
-    inlc = method("inlc", **{"epsilon": 0.2, "tau_clean": 0.9, **settings})
-    inlc.log_prior = rows(0.6, 0.3, 0.1).log()
+    inlc = method("inlc", **{"reading": "literal", "epsilon": 0.2, "tau_clean": 0.9, **settings})
+    inlc.log_prior, inlc.thresholds = rows(0.6, 0.3, 0.1).log(), inlc.clean_thresholds()
     return inlc
 
 
@@ -65,10 +66,10 @@ def test_the_order_decides_a_sample_that_is_both(order, clean):
 
 
 @pytest.mark.parametrize(("classes", "landmarks"), [(10, [0.809, 0.909]), (100, [0.639, 0.794])])
-def test_the_threshold_follows_the_number_of_classes(classes, landmarks):
-    inlc = method("inlc", toy_variant([2] * classes), clean_start=0.5)
+def test_the_literal_threshold_follows_the_number_of_classes(classes, landmarks):
+    inlc = method("inlc", toy_variant([2] * classes), reading="literal")
     assert_near(inlc.landmarks, landmarks, 1e-3)
-    assert_near(inlc.threshold(), sum(landmarks) / 2, 1e-3)
+    assert_near(inlc.clean_thresholds(), [0.4 * landmarks[0] + 0.6 * landmarks[1]] * classes, 1e-3)
 
 
 def test_a_run_as_long_as_the_papers_gets_its_momentum():
@@ -86,24 +87,52 @@ def test_each_variant_changes_the_training(variant):
     assert not torch.equal(train("inlc", **variant).method.net.head.weight, train("inlc").method.net.head.weight)
 
 
-def test_smoothing_over_all_classes_leaves_the_label_its_share_of_epsilon():
-    inlc = method("inlc", toy_variant([2] * 10), smoothing="all")
-    assert_near(smooth(one_hot(torch.tensor([0]), 10), inlc.epsilon)[0], [0.46] + [0.06] * 9)
+def long_tailed(classes, **settings):
+    return method("inlc", toy_variant([100] + [1] * (classes - 1), wrong_rate=0), **settings)
 
 
-@pytest.mark.parametrize("classes", [10, 100])
-def test_jo_srcs_threshold_is_the_same_for_any_number_of_classes(classes):
-    inlc = method("inlc", toy_variant([2] * classes), threshold="jo-src", warmup=0.2)
-    assert_near([move_to(inlc, epoch, 100).threshold() for epoch in (20, 60, 100)], [0.75, 0.85, 0.95])
+@pytest.mark.parametrize("classes", [2, 10, 100])
+def test_debiasing_makes_an_uninformed_prediction_uniform_and_leaves_a_fitted_one_its_class(classes):
+    inlc = long_tailed(classes)
+    fitted = smooth(torch.eye(classes), inlc.epsilon)
+    uninformed = fitted[inlc.data.labels].mean(0, keepdim=True)
+    assert_near(inlc.probabilities(uninformed.log())[0], [1 / classes] * classes)
+    assert inlc.debiased(fitted.log()).argmax(1).tolist() == list(range(classes))
+    assert long_tailed(classes, reading="literal").debiased(fitted.log())[0].argmax() != 0
 
 
-def test_the_whole_prior_hides_a_disagreement_that_a_part_of_it_shows():
-    student, teacher = smooth(torch.eye(2, 3), 0.5).log().chunk(2)
-    flagged = [worked_example(debias_scale=s).sort(student, teacher, GIVEN[:1]).open_set.item() for s in (1, 0.3)]
-    assert flagged == [False, True]
+@pytest.mark.parametrize("classes", [2, 10, 100])
+@pytest.mark.parametrize("epoch", [20, 99])
+def test_every_class_keeps_labels_however_low_its_scores(classes, epoch):
+    inlc = move_to(method("inlc", toy_variant([3] * classes, wrong_rate=0), warmup=0.2), epoch, 100)
+    labels = inlc.data.labels
+    inlc.scores = labels / classes + torch.rand(len(labels)) / classes
+    assert len(labels[inlc.scores >= inlc.clean_thresholds()[labels]].unique()) == classes
 
 
-def test_the_teacher_can_be_the_network_that_is_tested():
-    inlc, images = train("inlc", tested="teacher", momentum=0.9).method, torch.rand(2, 3, 8, 8)
-    assert torch.equal(inlc.predict(images), inlc.teacher.net.logits(images))
-    assert not torch.equal(inlc.predict(images), inlc.net.logits(images))
+def test_a_classs_threshold_rises_to_its_mean_score():
+    inlc = method("inlc", toy_variant([2] * 10), warmup=0.2)
+    inlc.scores.fill_(inlc.landmarks[0] + 0.16)
+    thresholds = [move_to(inlc, epoch, 100).clean_thresholds()[0] - inlc.landmarks[0] for epoch in (20, 60, 100)]
+    assert_near(thresholds, [0.12, 0.14, 0.16])
+
+
+def test_a_rare_label_is_clean_where_a_common_one_with_the_same_probability_is_not():
+    inlc = long_tailed(10)
+    inlc.thresholds.fill_(inlc.landmarks[1])
+    logits, given = rows(*[(0.16, 0.16, *[0.085] * 8)] * 2).log(), smooth(torch.eye(2, 10), 0.6)
+    groups = inlc.sort(logits, logits, given)
+    assert (groups.clean.tolist(), groups.noisy.tolist()) == ([False, True], [True, False])
+
+
+def test_inlc_plus_trains_alike_and_predicts_with_the_debiased_logits():
+    inlc, plus, images = train("inlc").method, train("inlc-plus").method, torch.rand(2, 3, 8, 8)
+    assert torch.equal(plus.predict(images), inlc.debiased(inlc.predict(images)))
+
+
+def test_a_model_of_revision_1_keeps_its_tested_network_and_its_shift():
+    inlc, images = train("inlc", reading="literal", momentum=0.9).method, torch.rand(2, 3, 8, 8)
+    expected = inlc.teacher.net.logits(images) - 0.4 * inlc.log_prior
+    words = {"method.tested": "teacher", "method.prior_shift": 0.4}
+    state.load_weights(inlc, inlc.upgraded(state.weights(inlc), words))
+    torch.testing.assert_close(inlc.predict(images), expected)

@@ -31,7 +31,10 @@ OTHER_SETTINGS = {
     "gce": ["truncated=true k=0.3"],
     "geo-reg": ["form=w"],
     "har": ["reweight_after=0.5"],
-    "inlc": ["score=loss strong_view=false focal_gamma=2 order=clean-first prior_shift=1 debias=false tau_clean=0.3"],
+    "inlc": [
+        "reading=literal",
+        "score=loss strong_view=false focal_gamma=2 order=ood-first debias=false tau_clean=0.3",
+    ],
     "jal": ["gamma=0.5 l1=0.001"],
     "logit-adjust": ["form=post-hoc"],
     "mdividemix": ["frozen_statistics=true encoder_lr=0.1 head_lr=2 confidence=0.4"],

@@ -19,7 +19,7 @@ def experiments(words):
     return [run.experiment for run in plan(parse_words(words.split()), Path())]
 
 
-@pytest.mark.parametrize(("name", "count"), [("inlc-figure4", 17), ("board-cifar", 13)])
+@pytest.mark.parametrize(("name", "count"), [("inlc-figure4", 17), ("board-cifar", 44)])
 def test_a_suite_has_its_runs(name, count):
     assert len(experiments(f"suite={name}")) == count
 
@@ -31,7 +31,7 @@ def test_the_boards_hold_every_method_that_can_run_there():
     boards = [("board-digits", usual, 2), ("board-probe", usual - {"csa"}, 6), ("board-real", methods - {"csa"}, 8)]
     for name, expected, settings in boards:
         runs = Counter(words["method"] for words in registry.find("suites", name).load()().runs())
-        assert runs == dict.fromkeys(expected, 3 * settings)
+        assert runs == dict.fromkeys(expected, 3 * settings) | {"inlc": 6 * settings}  # and its literal reading
 
 
 def test_the_board_of_checked_labels_has_each_size_for_each_method_that_asks():

@@ -84,6 +84,6 @@ def test_a_huge_grid_is_refused_before_it_is_expanded():
 
 def test_the_limit_counts_the_runs_that_words_pick_from_a_suite():
     picked = expand({"suite": "board-probe", "method": "erm,gce,cbs,dmm,inlc,ldam", "seed": "1,2"})
-    assert len({repr(sorted(run.items())) for run in picked}) == 6 * 6 * 2
+    assert len({repr(sorted(run.items())) for run in picked}) == 7 * 6 * 2  # INLC has two rows
     with pytest.raises(UsageError, match="a sweep may have 10,000"):
         expand({"suite": "board-probe", "seed": range(100)})

@@ -27,3 +27,9 @@ class Small(Protocol):
     """The small ResNet for 120 epochs: long enough to memorise CIFAR's noise, yet affordable on a CPU."""
 
     words = {"backbone": "small-resnet", "train.epochs": 120, "train.batch_size": 128, "train.lr": 0.04}
+
+
+class Memorising(Protocol):
+    """The small ResNet for 80 epochs at 16 pixels: with subset.train=4000, ERM memorises CIFAR's noise in minutes."""
+
+    words = Small.words | {"train.epochs": 80, "train.batch_size": 64, "train.image_size": 16}

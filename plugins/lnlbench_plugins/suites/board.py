@@ -1,6 +1,6 @@
 """The runs behind this project's own leaderboard."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any
 
@@ -23,6 +23,12 @@ REAL_DATA: list[dict[str, Any]] = [
 ]
 ONLY_FOR_REAL_NOISE = ("vote-shares", "crowd-layer", "conal", "geo-reg", "annot-mix", "true-labels")
 """The other boards have one voter and no ceiling."""
+LITERAL_INLC = {"method": "inlc", "method.reading": "literal"}
+LONG_TAIL_METHODS = (
+    *("erm", "focal", "logit-adjust", "ldam", "mixup", "mislas", "har", "dsos", "posterior", "co-teaching"),
+    *("inlc", "inlc-plus", "csa", "pnp", "cbs", "jo-src", "elr-plus", "mdividemix", "dividemix"),
+)
+"""The 14 baselines of INLC's paper and five more methods, cheapest first."""
 CHECKED_SIZES = (25, 50, 100, 200, 400)
 
 
@@ -45,38 +51,49 @@ def works_on_vectors(method: str) -> bool:
     return not needs_of(method).pixels
 
 
+def rows_of(methods: Iterable[str]) -> Iterator[dict[str, Any]]:
+    for method in methods:
+        yield {"method": method}
+        if method == "inlc":
+            yield LITERAL_INLC
+
+
 class BoardDigits(Suite):
     """Every built-in method but those for crowds on digits-lt and digits-idn, with three seeds."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        for seed, dataset, method in product(range(3), ("digits-lt", "digits-idn"), methods_for_one_voter()):
-            yield {"method": method, "dataset": dataset, "seed": seed}
+        for seed, dataset, row in product(range(3), ("digits-lt", "digits-idn"), rows_of(methods_for_one_voter())):
+            yield {**row, "dataset": dataset, "seed": seed}
 
 
 class BoardCifar(Suite):
-    """Eight methods on cifar10-lt and five on cifar10-idn, under protocols that a CPU can afford."""
+    """From pixels on a CPU: DMM beside five methods on cifar10-idn, and INLC beside its baselines under a long tail."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        for method in ("erm", "logit-adjust", "co-teaching", "dividemix", "jo-src", "cbs", "inlc", "posterior"):
-            yield {"method": method, "dataset": "cifar10-lt", "protocol": "small"}
-        for method in ("erm", "gce", "co-teaching", "dividemix", "dmm"):
-            yield {"method": method, "dataset": "cifar10-idn", "protocol": "quick"}
+        few_images = {"dataset": "cifar10-idn", "subset.train": 4000, "protocol": "memorising"}
+        for method, seed in product(("erm", "gce", "posterior", "co-teaching", "dividemix", "dmm"), range(3)):
+            yield {"method": method, **few_images, "seed": seed}
+        for row in rows_of(LONG_TAIL_METHODS):
+            yield {**row, "dataset": "cifar10-lt", "protocol": "small", "seed": 0}
+        for method, (dataset, seed) in product(("erm", "inlc", "inlc-plus"), (("cifar10-lt", 1), ("cifar100-lt", 0))):
+            yield {"method": method, "dataset": dataset, "protocol": "small", "seed": seed}
 
 
 class BoardProbe(Suite):
     """Every built-in method for vectors but those for crowds, on six kinds of noisy CIFAR, with three seeds."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        for seed, data, method in product(range(3), PROBE_DATA, filter(works_on_vectors, methods_for_one_voter())):
-            yield {"method": method, **data, "protocol": "probe", "seed": seed}
+        rows = rows_of(filter(works_on_vectors, methods_for_one_voter()))
+        for seed, data, row in product(range(3), PROBE_DATA, rows):
+            yield {**row, **data, "protocol": "probe", "seed": seed}
 
 
 class BoardReal(Suite):
     """Every built-in method for vectors, and the true labels, on eight sets with real noise, with three seeds."""
 
     def runs(self) -> Iterator[dict[str, Any]]:
-        for seed, data, method in product(range(3), REAL_DATA, filter(works_on_vectors, built_in_methods())):
-            yield {"method": method, **data, "protocol": "probe", "seed": seed}
+        for seed, data, row in product(range(3), REAL_DATA, rows_of(filter(works_on_vectors, built_in_methods()))):
+            yield {**row, **data, "protocol": "probe", "seed": seed}
 
 
 class BoardChecked(Suite):

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from lnlbench import Suite
 from lnlbench_plugins.suites.table import DIVIDEMIX_ON_WEB_IMAGES, Cell, PaperTable, Words
 
+PAPERS_ORDER: Words = {"order": "ood-first"}
+"""The default order is that of the paper's variant S2."""
 VARIANTS: dict[str, Words] = {
     "": {},
     "focal": {"focal_gamma": 2},
-    "s2": {"order": "clean-first"},
+    "s2": {},
     "no-debias": {"debias": False},
     "loss-score": {"score": "loss"},
     "no-strong": {"strong_view": False},
@@ -16,7 +18,7 @@ VARIANTS: dict[str, Words] = {
     **{f"bank-{size}": {"bank_size": size} for size in (32, 64, 128, 512)},
 }
 ON_WEBVISION: dict[str, Words] = {
-    "inlc": {"epsilon": 0.7, "tau_id": 0.1},
+    "inlc": {"epsilon": 0.7, "tau_id": 0.1, **PAPERS_ORDER},
     "dividemix": DIVIDEMIX_ON_WEB_IMAGES,
     "elr-plus": {"beta": 0.7, "weight": 3, "refine": False, "weight_ramp": 0, "gamma_ramp": 0},
     "co-teaching": {"noise_rate": 0.2},  # the usual estimate; the data has no true labels
@@ -32,7 +34,8 @@ class InlcTable(PaperTable):
     def method_settings(self, cell: Cell) -> Words:
         if cell["dataset"] == "mini-webvision":
             return ON_WEBVISION.get(cell["method"], {})
-        return VARIANTS[cell["variant"]]
+        is_ood_first = cell["method"] == "inlc" and cell["variant"] != "s2"
+        return VARIANTS[cell["variant"]] | (PAPERS_ORDER if is_ood_first else {})
 
 
 class Table1(InlcTable):

@@ -135,8 +135,7 @@ class Method:
         """
         return {}
 
-    @classmethod
-    def upgraded(cls, weights: dict[str, Tensor], words: Mapping[str, Any]) -> dict[str, Tensor]:
+    def upgraded(self, weights: dict[str, Tensor], words: Mapping[str, Any]) -> dict[str, Tensor]:
         """A stored model's weights in today's form, where `renamed` is not enough. `words` are that run's."""
         return weights
 

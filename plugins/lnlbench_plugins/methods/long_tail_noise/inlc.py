@@ -1,7 +1,7 @@
 """INLC. Equation numbers are the paper's."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
 
 import torch
 from pydantic import Field
@@ -10,7 +10,7 @@ from torch.nn.functional import normalize
 
 from lnlbench import Batch, Between, Loss, Method, Pass, Progress, share
 from lnlbench.toolkit.averaging import MovingAverage
-from lnlbench.toolkit.centroids import FeatureBanks
+from lnlbench.toolkit.centroids import FeatureBanks, class_means
 from lnlbench.toolkit.divergences import symmetric_kl
 from lnlbench.toolkit.losses import cross_entropy, focal, masked_mean
 from lnlbench.toolkit.smoothing import choose_epsilon, clean_score, landmarks
@@ -18,7 +18,9 @@ from lnlbench.toolkit.targets import smooth
 from lnlbench.toolkit.warmup import sufficient_warmup
 
 PAPER_STEPS = 17_000  # 200 epochs of the smallest of the paper's data sets
-JO_SRC_THRESHOLDS = 0.75, 0.95
+FIRST_THRESHOLD = 0.75  # of the way from a confidently wrong prediction's score to the class's mean score
+LITERAL_THRESHOLD = 0.6  # of the way from there to a uniform prediction's score
+FORMER_SETTINGS = "smoothing", "threshold", "clean_start", "clean_end", "debias_scale", "tested", "prior_shift"
 
 
 class Groups(NamedTuple):
@@ -31,22 +33,25 @@ class Groups(NamedTuple):
 class Inlc(Method):
     """INLC: sorts each batch into clean, mislabelled and open-set samples, and gives each group its own target."""
 
-    revision = 1
+    revision = 2
+    renamed = {f"method.{name}": None for name in FORMER_SETTINGS}
     paper = (
         "Zheng, Li, Zhu, Huang, Chen and Wang, Long-Tailed Learning with In- and Out-of-Distribution Noisy Labels in "
         "the Open World, Journal of Nanjing University of Aeronautics & Astronautics 57(5), 2025."
     )
 
     def setup(self) -> None:
-        settings, classes = self.settings, self.num_classes
+        settings, classes, shares = self.settings, self.num_classes, self.data.class_shares
+        self.is_literal = settings.reading == "literal"
         self.epsilon = self.given_or("epsilon", choose_epsilon(settings.epsilon, classes))
-        if settings.smoothing == "all":
-            self.epsilon *= 1 - 1 / classes
+        self.tau_id = self.given_or("tau_id", 0.4 if self.is_literal else 0.0)
+        self.order = self.given_or("order", "ood-first" if self.is_literal else "clean-first")
         self.net = self.new_network()
         self.teacher = MovingAverage(self.net)
         self.banks = FeatureBanks(classes, settings.bank_size, self.net.width)
-        self.log_prior = self.data.class_shares.log()
-        self.disagreements = self.data.table()
+        self.log_prior = (shares if self.is_literal else smooth(shares[None], self.epsilon)[0]).log()
+        self.scores, self.disagreements = self.data.table(), self.data.table()
+        self.thresholds = torch.zeros_like(shares)
         steps = self.data.steps * self.protocol.epochs
         self.warmup = self.given_or("warmup", sufficient_warmup(0.1, steps))
         memory = 1000 * min(1, steps / PAPER_STEPS)
@@ -58,11 +63,14 @@ class Inlc(Method):
             yield Pass(self.net, self.data.shuffled(), self.warmup_loss)
             self.teacher.update(momentum=0)
             return
+        self.thresholds = self.clean_thresholds()
         yield Pass(self.net, self.data.shuffled(), self.loss, after_step=lambda: self.teacher.update(self.momentum))
         self.judge(ood_score=self.disagreements / (now.epoch + 1 - now.epochs_in(self.warmup)))
 
     def warmup_loss(self, batch: Batch) -> Loss:
-        return {"warmup": cross_entropy(self.net(batch.weak).logits, smooth(batch.one_hot, self.epsilon)).mean()}
+        logits, given = self.net(batch.weak).logits, smooth(batch.one_hot, self.epsilon)
+        self.scores[batch.index] = self.score(self.probabilities(logits.detach()), given)
+        return {"warmup": cross_entropy(logits, given).mean()}
 
     def loss(self, batch: Batch) -> Loss:
         second_view = batch.strong if self.settings.strong_view else batch.draw("weak")
@@ -73,37 +81,45 @@ class Inlc(Method):
             groups = self.sort(weak, teacher.logits, given)
             self.banks.push(teacher.features, batch.label, groups.clean)
             corrected = self.corrected_labels(student.features[: len(batch)], teacher.logits)
+            self.scores[batch.index] = groups.score
             self.disagreements[batch.index] += groups.open_set
             self.judge(batch.index, clean=groups.clean, quality=groups.score, open_set=groups.open_set)
             self.log(relabelled=groups.noisy.sum() / len(batch))
         return self.objective(weak, strong, torch.where(groups.clean[:, None], given, corrected), groups)
+
+    def debiased(self, logits: Tensor) -> Tensor:
+        return logits - self.log_prior if self.settings.debias else logits  # eq. 2
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return (logits if self.is_literal else self.debiased(logits)).softmax(1)
 
     def score(self, probabilities: Tensor, given: Tensor) -> Tensor:
         if self.settings.score == "loss":
             return probabilities.gather(1, given.argmax(1, keepdim=True)).squeeze(1)
         return clean_score(probabilities, given)  # eq. 5, 6
 
-    def threshold(self) -> float:
-        settings, (wrong, uniform) = self.settings, self.landmarks
-        if settings.tau_clean is not None:
-            return settings.tau_clean
-        progress = self.now.ramp(self.warmup, 1 - self.warmup)
-        if settings.threshold == "jo-src":
-            return JO_SRC_THRESHOLDS[0] * (1 - progress) + JO_SRC_THRESHOLDS[1] * progress
-        return wrong + (uniform - wrong) * (settings.clean_start * (1 - progress) + settings.clean_end * progress)
+    def clean_thresholds(self) -> Tensor:
+        """One for each class. By default none is above its class's mean score, so no class runs out of labels."""
+        wrong, uniform = self.landmarks
+        if self.settings.tau_clean is not None:
+            return torch.full_like(self.thresholds, self.settings.tau_clean)
+        if self.is_literal:
+            return torch.full_like(self.thresholds, wrong + LITERAL_THRESHOLD * (uniform - wrong))
+        means = class_means(self.scores[:, None], self.data.labels, self.num_classes).squeeze(1)
+        leniency = (1 - FIRST_THRESHOLD) * (1 - self.now.ramp(self.warmup, 1 - self.warmup))
+        return means - leniency * (means - wrong).abs()
 
     def sort(self, student: Tensor, teacher: Tensor, given: Tensor) -> Groups:
-        bias = self.settings.debias_scale * self.log_prior if self.settings.debias else 0
-        disagree = (student - bias).argmax(1) != (teacher - bias).argmax(1)  # eq. 2, 3
-        probabilities = student.softmax(1)
+        disagree = self.debiased(student).argmax(1) != self.debiased(teacher).argmax(1)  # eq. 3
+        probabilities = self.probabilities(student)
         score = self.score(probabilities, given)
-        fits = score >= self.threshold()
-        open_set = disagree if self.settings.order == "ood-first" else disagree & ~fits
-        noisy = ~open_set & ~fits & (probabilities.amax(1) > self.settings.tau_id)
+        fits = score >= self.thresholds[given.argmax(1)]
+        open_set = disagree if self.order == "ood-first" else disagree & ~fits
+        noisy = ~open_set & ~fits & (probabilities.amax(1) > self.tau_id)
         return Groups(fits & ~open_set, noisy, open_set, score)
 
     def corrected_labels(self, features: Tensor, teacher: Tensor) -> Tensor:
-        linear, is_filled = teacher.softmax(1), self.banks.pushed > 0
+        linear, is_filled = self.probabilities(teacher), self.banks.pushed > 0
         similarity = normalize(features) @ normalize(self.banks.means()).T / self.settings.temperature  # eq. 7, 8
         semantic = torch.where(is_filled.any(), similarity.masked_fill(~is_filled, -torch.inf).softmax(1), linear)
         return torch.lerp(semantic, linear, self.settings.w_id)  # eq. 9
@@ -119,44 +135,44 @@ class Inlc(Method):
             "consistency": settings.beta * torch.where(groups.open_set, -divergence, divergence).mean(),  # eq. 11
         }
 
-    def predict(self, images: Tensor) -> Tensor:
-        net = self.teacher.net if self.settings.tested == "teacher" else self.net
-        return net.logits(images) - self.settings.prior_shift * self.log_prior
+    def upgraded(self, weights: dict[str, Tensor], words: Mapping[str, Any]) -> dict[str, Tensor]:
+        """Revision 1 could predict with its teacher, and with a part of the log prior subtracted."""
+        if "method.reading" in words:
+            return weights
+        if words.get("method.tested") == "teacher":
+            weights = weights | {name: weights[f"teacher.{name}"] for name in weights if name.startswith("net.")}
+        shift = float(words.get("method.prior_shift", 0)) * self.data.class_shares.log()
+        return weights | {"net.head.bias": weights["net.head.bias"] - shift}
 
     class Settings(Method.Settings):
+        reading: Literal["debiased", "literal"] = Field(
+            "debiased", description="literal takes every equation as printed, and loses the rare classes."
+        )
         warmup: float | None = share(
             None, "Share of the run on all smoothed labels; none is 0.1, or more if it is short."
         )
         epsilon: float | None = share(None, "Label smoothing; none is 0.6 from ten classes up.", zero=False, one=False)
-        smoothing: Literal["others", "all"] = Field("others", description="The classes that epsilon is spread over.")
-        threshold: Literal["placed", "jo-src"] = Field(
-            "placed", description="placed follows the next two; jo-src rises from 0.75 to 0.95 for any class count."
-        )
-        clean_start: float = Field(0.6, description="Clean threshold after warm-up: 0 is wrong, 1 is uniform.")
-        clean_end: float = Field(0.6, description="Clean threshold at the end of the run, on the same scale.")
-        tau_clean: float | None = share(None, "A fixed threshold on the score instead.")
-        tau_id: float = share(0.4, "Confidence above which a noisy sample is relabelled.")
+        tau_clean: float | None = share(None, "Score from which a label is clean; none follows each class's scores.")
+        tau_id: float | None = share(None, "Confidence above which a sample is relabelled; none is 0, literally 0.4.")
         momentum: float | None = share(None, "The teacher's; none scales 0.999 to the run.", one=False)
         bank_size: int = Field(256, ge=1, le=65_536, description="Features kept for each class's prototype.")
         temperature: float = Field(0.5, gt=0, description="Of the semantic classifier.")
         w_id: float = share(0.5, "The teacher's share of a new label; the rest is semantic.")
         alpha: float = Field(0.1, ge=0, description="Weight of the open-set loss.")
         beta: float = Field(0.1, ge=0, description="Weight of the consistency loss.")
-        debias: bool = Field(True, description="Subtract the log prior before comparing student and teacher.")
-        debias_scale: float = Field(1, ge=0, description="Its multiple. Any but 1 is not in the paper.")
+
+        order: Literal["ood-first", "clean-first"] | None = Field(
+            None, description="Which group is picked first; none is clean-first (the paper's S2), literally ood-first."
+        )
+        debias: bool = Field(True, description="Subtract the log prior before judging a sample.")
         score: Literal["js", "loss"] = Field("js", description="What the clean score is made from.")
         strong_view: bool = Field(True, description="Use AutoAugment for the second view.")
         focal_gamma: float = Field(0, ge=0, description="Above 0, the paper's focal variant; 2 is usual.")
-        order: Literal["ood-first", "clean-first"] = Field("ood-first", description="clean-first is the paper's S2.")
-        tested: Literal["student", "teacher"] = Field("student", description="The network that predicts.")
-        prior_shift: float = Field(
-            0, ge=0, description="Not in the paper: subtract this multiple of the log prior when predicting."
-        )
 
         search = {
-            "clean_start": Between(-0.6, 1),
-            "clean_end": Between(0, 1.4),
-            "tau_id": Between(0.1, 0.45),
+            "warmup": Between(0.03, 0.4),
+            "tau_id": Between(0, 0.45),
+            "w_id": Between(0.2, 1),
             "beta": Between(0.05, 2),
         }
 
@@ -164,21 +180,27 @@ class Inlc(Method):
 
     checked_against = "the paper's formulas; its authors released no code"
     departures = (
-        "The paper never gives tau_clean, and no one number suits every class count. It is placed between the scores "
-        "of a confidently wrong prediction (0) and a uniform one (1): see clean_start and clean_end.",
+        "reading=literal undoes the next five, which together give the behaviour that the paper reports.",
+        "The prior of equation 2 is that of the smoothed labels, which the network learns. The plain labels' prior "
+        "spans more than a fitted sample's logits do, and would make the rarest class every sample's likeliest.",
+        "Equation 2's logits also give the clean score, the confidence and the teacher's label. The paper uses them "
+        "only in equation 3.",
+        "The paper never gives tau_clean. Each class has its own, which rises over the run to the class's mean score "
+        "in the last epoch, so some labels are relabelled even on clean data. Literally it is fixed, between the "
+        "scores of a confidently wrong and a uniform prediction.",
+        "tau_id is 0. The paper's 0.4 is the peak of a smoothed label, which hardly any prediction exceeds.",
+        "Clean samples are picked before open-set ones, as in the paper's variant S2.",
         "Smoothing puts 1 - epsilon on the given class and spreads epsilon over the others. Below ten classes the "
         "default is lowered, so that the given class stays six times as likely as each other.",
         "The paper gives no warm-up, optimiser or schedule. The last two are the protocol's. Warm-up is a tenth of the "
-        "run, or else 300 steps up to a third of it: an unfitted student disagrees with its teacher on most samples, "
-        "which are then trained towards uniform as open-set.",
+        "run, or else 300 steps up to a third of it.",
         "The teacher starts as a copy of the student when warm-up ends, and averages batch norm's statistics too.",
         "The teacher's momentum is the paper's 0.999 from 17,000 steps on; a shorter run shortens its memory alike.",
         "beta is 0.1, as in section 3.2; section 3.5 says 1.",
         "Equation 11 pushes the views of an open-set sample apart, as its text says.",
         "The class prior comes from the given labels. A class with an empty bank is left out of equation 8, and while "
         "all are empty the teacher's prediction is the target. An empty group has a loss of 0.",
-        "Both views go through the student in one batch. The paper does not say which network is tested: see tested.",
+        "Both views go through the student in one batch. The paper does not say which network is tested: the student.",
         "The ablations are not specified: score=loss thresholds exp(-cross-entropy), and strong_view=false puts a "
         "second weak view in the strong one's place.",
-        "tau_id is 0.4 for any number of classes. With two, every prediction is that confident.",
     )
