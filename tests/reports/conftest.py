@@ -3,9 +3,25 @@ from itertools import product
 
 import pytest
 
+from tests.reports.pages import built, tab
 from tests.results.records import HOSTILE, on_probe, report, tuned, write
 
 SCORES = {"erm": [50, 52, 51], "inlc": [70, 73, 71], HOSTILE: [72, 66, 69]}
+
+
+@pytest.fixture(scope="module")
+def show(tmp_path_factory):
+    """Builds the page of the command's arguments and opens it, in one browser for the whole file."""
+    (path := tmp_path_factory.mktemp("page") / "board.html").touch()
+    with tab(path) as load:
+
+        def show(*arguments, words="", **size):
+            if arguments:
+                path.unlink()
+                built(path.parent, *arguments)
+            return load(words, **size)
+
+        yield show
 
 
 @pytest.fixture(scope="module")

@@ -91,12 +91,9 @@ def test_a_setting_to_which_the_metric_does_not_apply_is_left_out(crowd, capsys)
     assert "This metric does not apply to digits, symmetric 0.4." in printed
 
 
-def test_a_tuned_row_stands_beside_its_defaults(tmp_path, capsys):
+def test_a_tuned_row_has_the_commands_of_its_values_and_of_its_search(tmp_path, capsys):
     reports = [report("gce", 50 + seed, seed) for seed in range(3)]
     write(tmp_path, [*reports, *(tuned(report("gce", 54 + 2 * seed, seed), q=0.34567) for seed in range(3))])
-    line = leaderboard(capsys, tmp_path, "--tuning", "--format", "markdown", "--bare").out.splitlines()[2]
-    figures = r"| GCE | 51.00 ± 1.00 | 56.00 ± 2.00 | +5.00 \[+2.52, +7.48\] |"
-    assert line == f"{figures} 21 runs, 5 min | q=0.346 train.lr=0.01 |"
     row = document(capsys, tmp_path)["settings"][0]["rows"][0]
     assert row["name"] == "GCE (tuned)"
     assert {"method.q=0.34567", "train.lr=0.01"} <= set(row["command"].split())

@@ -7,8 +7,7 @@ from lnlbench.bench.reports.charts.kinds import charts_of
 from lnlbench.bench.reports.publication import Publication
 from lnlbench.bench.reports.tables.layout import Layout
 from lnlbench.core.results.leaderboard import boards
-from tests.browser import opened
-from tests.reports.pages import RANKING, built, column
+from tests.reports.pages import RANKING, column
 from tests.results.records import NOISY, document, leaderboard, origin, report, write
 
 RECIPES = "dataset=digits", NOISY
@@ -68,16 +67,16 @@ def test_it_is_drawn_but_is_not_on_the_frontier(tmp_path):
     assert chart.frontier == [(5, 81), (200, 91), (200, 91)]
 
 
-def test_the_page_recommends_full_rows_and_solved_ones_at_low_cost(field, tmp_path):
-    with opened(built(tmp_path, field)) as page:
-        expect(page.locator("#advice .pick")).to_have_text(["dear", "solved"])
-        expect(page.locator("#advice li").last).to_contain_text("Best at low cost · 0.5\N{MULTIPLICATION SIGN}")
-        assert set(page.locator("tr:has(.best) td.method:visible").all_text_contents()) == {"dear"}
-        assert column(page, "setting", "rank") == ["1", "2", "3", "-", "-"]
-        expect(page.locator(f"{RANKING} .notes")).to_contain_text("fewer seeds")
-        page.goto(f"{page.url.partition('#')[0]}#filter=lucky+crashed")
-        expect(page.locator("#advice")).to_contain_text("Nothing is ranked")
-        expect(page.locator("#cost svg").first).to_be_visible()
+def test_the_page_recommends_full_rows_and_solved_ones_at_low_cost(field, show):
+    page = show(field)
+    expect(page.locator("#advice .pick")).to_have_text(["dear", "solved"])
+    expect(page.locator("#advice li").last).to_contain_text("Best at low cost · 0.5\N{MULTIPLICATION SIGN}")
+    assert set(page.locator("tr:has(.best) td.method:visible").all_text_contents()) == {"dear"}
+    assert column(page, "setting", "rank") == ["1", "2", "3", "-", "-"]
+    expect(page.locator(f"{RANKING} .notes")).to_contain_text("fewer seeds")
+    page.goto(f"{page.url.partition('#')[0]}#filter=lucky+crashed")
+    expect(page.locator("#advice")).to_contain_text("Nothing is ranked")
+    expect(page.locator("#cost svg").first).to_be_visible()
 
 
 @pytest.mark.parametrize("options", [(), ("--rows", "solved,dear")])

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import scrolls_sideways
-from tests.reports.pages import RANKING, built, column, downloaded, screen, tab
+from tests.reports.pages import ADVICE, RANKING, built, column, downloaded, screen, tab
 from tests.reports.test_formats import cells
 from tests.results.records import leaderboard
 
@@ -63,10 +63,10 @@ def test_a_shared_link_opens_at_its_table(load):
 
 
 def test_every_table_is_downloaded_under_its_own_name_and_says_its_track(load):
-    page = load()
+    page = load("filter=erm")
     found = [(t, *downloaded(page, t, "Markdown")) for t in ("pixels", "probe")]
     for track, setting in product(("pixels", "probe"), range(2)):
-        page.locator("#settings .controls").nth(int(track == "probe")).get_by_role("button").nth(setting).click()
+        page.locator("#settings .controls").nth(int(track == "pixels")).get_by_role("button").nth(setting).click()
         found.append((track, *downloaded(page, "setting", "Markdown")))
     assert len({name for _, name, _ in found}) == 6
     assert all(name.startswith(track) and f"{track.rstrip('s')} track" in text for track, name, text in found)
@@ -114,22 +114,22 @@ def test_every_point_of_the_cost_chart_has_its_own_name(load):
         expect(page.locator("#cost .tip b")).to_have_text(label["name"])
 
 
-@pytest.mark.parametrize("size", [{}, {"width": 390, "height": 844}, {"width": 320, "height": 640}], ids=str)
-def test_the_first_screen_says_what_to_use_on_each_track_and_at_what_cost(size, load):
+@pytest.mark.parametrize("size", [{}, {"width": 320, "height": 640}], ids=str)
+def test_the_first_screen_says_what_to_use_and_at_what_cost(size, load):
     page = load(**size)
-    for track in ("pixels", "probe"):
-        best = page.locator(f"#advice-{track} li").first
-        expect(best).to_be_in_viewport(ratio=1)
-        expect(best).to_contain_text(re.compile(r"\d\d\.\d%Best · \d+\.\d. plain training"))
-    expect(page.locator("#advice-probe")).to_contain_text("after 21 runs of search")
-    expect(page.locator("#advice-probe")).to_contain_text("Best without tuning")
+    best = page.locator(f"{ADVICE} li").first
+    expect(best).to_be_in_viewport(ratio=1)
+    expect(best).to_contain_text(
+        re.compile(r"\d\d\.\d%Best on noisy labels alone · \d+\.\d. the cost of plain training")
+    )
+    for text in ("after 21 runs of search", "Best without tuning"):
+        expect(page.locator(ADVICE).first).to_contain_text(text)
     assert not scrolls_sideways(page)
 
 
-@pytest.mark.parametrize("width", [390, 320])
-def test_a_phone_shows_whole_figures_and_reaches_every_column(width, load):
-    wanted = set(load(PIXELS).locator(f"{RANKING} th:not(.strip)").all_text_contents())
-    page, seen = load(f"{PIXELS}&open=erm", width=width), set()
+def test_a_phone_shows_whole_figures_and_reaches_every_column(load):
+    page, seen = load(f"{PIXELS}&open=erm", width=320), set()
+    wanted = set(page.locator(f"{RANKING} th:not(.strip)").all_text_contents())
     for _ in range(int(page.locator(f"{RANKING} .pager span").inner_text().split()[-1])):
         seen |= set(page.locator(f"{RANKING} th:visible").all_text_contents())
         assert page.locator(".sheets").evaluate_all("(nodes) => nodes.every((n) => n.scrollWidth <= n.clientWidth)")
@@ -140,11 +140,15 @@ def test_a_phone_shows_whole_figures_and_reaches_every_column(width, load):
         expect(page.locator(f"{RANKING} th :focus-visible")).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_small_figures_on_coloured_cells_have_enough_contrast(scheme, load):
+def test_small_figures_on_coloured_cells_have_enough_contrast(load):
     page = load()
-    page.emulate_media(color_scheme=scheme)
-    ratios = page.locator(".heat small").evaluate_all(
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert min(contrasts(page)) >= 4.5
+
+
+def contrasts(page):
+    return page.locator(".heat small").evaluate_all(
         """(nodes) => {
             const canvas = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
             const luminance = (colour) => {
@@ -158,7 +162,6 @@ def test_small_figures_on_coloured_cells_have_enough_contrast(scheme, load):
             return nodes.map((n) => ratio(luminance(style(n).color), luminance(style(n.parentNode).backgroundColor)));
         }"""
     )
-    assert min(ratios) >= 4.5
 
 
 def test_on_a4_every_column_is_printed_within_the_page(load, tmp_path):

@@ -1,16 +1,13 @@
 """A reader explores a small report."""
 
-import io
 import re
 from urllib.parse import quote
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from tests.reports.latex import compiled
-from tests.reports.pages import RANKING, built, clipboard, downloaded, screen, tab
-from tests.reports.test_formats import cells
+from tests.reports.pages import RANKING, assert_downloads_match_the_screen, built, clipboard, column, tab
 from tests.results.records import HOSTILE
 
 MARKED = f"{HOSTILE} *"
@@ -101,20 +98,9 @@ def test_every_chart_answers_to_keyboard_focus(load):
 @pytest.mark.parametrize("words", ["sort-setting=score", f"vs={quote(HOSTILE)}&filter=erm"])
 def test_each_download_has_the_rows_and_figures_of_the_screen(words, load):
     page = load(words)
-    headings, *rows = screen(page, "setting")
-    assert [row[1] for row in rows] == (["ERM", MARKED, "INLC"] if "sort" in words else [MARKED, "ERM"])
-    assert cells(downloaded(page, "setting", "Markdown")[1], tags=False) == [headings, *rows]
-
-    table = pd.read_csv(io.StringIO(downloaded(page, "setting", "CSV")[1]), dtype=str, keep_default_na=False)
-    against = headings[3]
-    assert [name.removeprefix("'") for name in table.method] == [row[1] for row in rows]
-    assert [f"{float(mean):.2f}" for mean in table.accuracy] == [re.search(r"[\d.]+", row[2])[0] for row in rows]
-    assert list((table[against] + " " + table[f"{against} 95%"]).str.strip()) == [row[3] for row in rows]
-    assert list(table.seeds) == ["3"] * len(rows)
-
-    lines = downloaded(page, "setting", "LaTeX")[1].partition("\\midrule\n")[2].splitlines()[:-2]
-    figures = [re.findall(r"[-+]?[\d.]+", " ".join(line.split(" & ")[2:])) for line in lines]
-    assert figures == [re.findall(r"[-+]?[\d.]+", " ".join(row[2:])) for row in rows]
+    assert column(page, "setting", "method") == (["ERM", MARKED, "INLC"] if "sort" in words else [MARKED, "ERM"])
+    for table in ("setting", "pixels"):
+        assert_downloads_match_the_screen(page, table)
 
 
 def test_the_copied_latex_compiles(load, tmp_path):

@@ -1,6 +1,7 @@
 """Made-up results, as runs write them."""
 
 import json
+from itertools import product
 
 import numpy as np
 
@@ -79,6 +80,20 @@ def tuned(made, rate=0.01, **chosen):
     config["method"] |= chosen
     config["train"]["lr"] = rate
     return made | {"variant": chosen}
+
+
+def searched():
+    """ERM and GCE, each also tuned, in two tasks. Only GCE's search under noise changes anything."""
+    reports = []
+    for recipe, seed in product(("dataset=digits", NOISY), range(3)):
+        for method, score, defaults in (("erm", 60, {}), ("gce", 50, {"q": 0.7})):
+            default, again = (report(method, score + seed, seed, recipe) for _ in range(2))
+            default["config"]["method"] |= defaults
+            if defaults and recipe == NOISY:
+                reports += [default, tuned(report(method, 54 + 2 * seed, seed, recipe), q=0.34567)]
+            else:
+                reports += [default, tuned(again, rate=again["config"]["train"]["lr"])]
+    return reports
 
 
 def both_tracks(folder):

@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
 
 from lnlbench.bench.reports.board.command import command, search_command
 from lnlbench.bench.reports.board.conditions import caveats, hardware
 from lnlbench.bench.reports.board.costs import Costs
-from lnlbench.bench.reports.board.model import Entry, Leaderboard, Quoted, Standing, Task
+from lnlbench.bench.reports.board.model import Entry, Leaderboard, Quoted, Task
 from lnlbench.bench.reports.board.naming import Naming
 from lnlbench.bench.reports.board.protocols import departure_words
 from lnlbench.bench.reports.board.published import Published
+from lnlbench.bench.reports.board.searches import changes, repeats_defaults
+from lnlbench.bench.reports.board.standings import leaderboard_of
 from lnlbench.bench.reports.board.titles import titles
 from lnlbench.bench.reports.board.used_settings import used_settings
 from lnlbench.core.errors import UsageError
-from lnlbench.core.results.comparison import Difference, deviation, mean_of_all, mean_ranks, paired_difference, ranks
+from lnlbench.core.results.comparison import Difference, deviation, mean_of_all, paired_difference, ranks
 from lnlbench.core.results.folder import Report, number_at
 from lnlbench.core.results.leaderboard import Draw, Row
 from lnlbench.core.results.metrics import ACCURACY, BALANCED, Metric, find_metric, metrics_of
@@ -42,17 +44,10 @@ def build(
     by_track = defaultdict(list)
     for board in boards:
         by_track[track_of(board[0].first)].append(board)
-    tasks = [task for own in by_track.values() for task in judge.tasks(own)]
-    tracks = [_standings(tasks, track) for track in by_track]
-    is_common = len({task.metric for task in tasks}) == 1
-    return Leaderboard(
-        metric=tasks[0].metric if is_common else ACCURACY,
-        metrics=metrics,
-        baseline=baseline,
-        tasks=tasks,
-        ranked_tasks=[index for ranked, _ in tracks for index in ranked],
-        methods=[standing for _, standings in tracks for standing in standings],
-    )
+    tasks: list[Task] = []
+    for own in by_track.values():
+        tasks += judge.tasks(own, len(tasks))
+    return leaderboard_of(tasks, metrics, baseline)
 
 
 def _newest(rows: list[Row]) -> Report:
@@ -76,22 +71,29 @@ class _Judge:
     costs: Costs
     published: Published
 
-    def tasks(self, boards: list[list[Row]]) -> list[Task]:
+    def tasks(self, boards: list[list[Row]], first_place: int) -> list[Task]:
         """Of one track. Their titles need only tell them from each other."""
         firsts = [_newest(board) for board in boards]
         facts = [(first["dataset"]["name"], first["dataset"]["recipe"], _protocol(first)) for first in firsts]
         words, names = titles(facts), titles(facts, [self.naming.dataset(first).name for first in firsts])
-        return [self._task(*parts) for parts in zip(words, names, boards, strict=True)]
+        return [
+            self._task(place, *own) for place, own in enumerate(zip(words, names, boards, strict=True), first_place)
+        ]
 
-    def _task(self, title: list[str], name: list[str], rows: list[Row]) -> Task:
+    def _task(self, place: int, title: list[str], name: list[str], rows: list[Row]) -> Task:
         first, reports = _newest(rows), _reports(rows)
         config, rates = first["config"], [number_at(report, "dataset.wrong_rate") for report in reports]
         metric = self.asked or (BALANCED if BALANCED in map(headline, reports) else ACCURACY)
         entries, test_size = self._entries(rows, metric), number_at(first, "dataset.test_size")
+        wrong_rate = mean_of_all(rate for rate in rates if rate is not None)
+        description = self.naming.description(first, wrong_rate)
         is_quoted = self.asked or any(metric.name in entry.published for entry in entries)
         return Task(
+            place=place,
             title=title,
             name=name,
+            about=description.text,
+            traits=description.traits,
             citations=self.naming.dataset(first).cite,
             sealed=self.naming.dataset(first).sealed,
             track=track_of(first),
@@ -99,7 +101,7 @@ class _Judge:
             published_metric=metric.name if is_quoted else ACCURACY.name,
             dataset=first["dataset"]["name"],
             recipe=first["dataset"]["recipe"],
-            wrong_rate=mean_of_all(rate for rate in rates if rate is not None),
+            wrong_rate=wrong_rate,
             test_size=int(test_size) if test_size else None,
             protocol=_protocol(first),
             protocol_id=first["protocol_id"],
@@ -108,10 +110,14 @@ class _Judge:
             epochs=config["train"]["epochs"],
             caveats=list(caveats(reports)),
             hardware=hardware(reports),
-            rows=entries,
+            rows=[entry for entry in entries if not entry.repeats_defaults],
+            repeats=[entry for entry in entries if entry.repeats_defaults],
         )
 
     def _entries(self, rows: list[Row], metric: Metric) -> list[Entry]:
+        by_label = {row.label: row for row in rows}
+        repeats = [row for row in rows if repeats_defaults(row, by_label.get(row.untuned_label), metric)]
+        rows = [row for row in rows if not any(row is repeat for repeat in repeats)]
         values = {row.label: own for row in rows if not row.is_superseded and (own := row.values(metric.path))}
         badness = {label: metric.badness(fmean(own.values())) for label, own in values.items()}
         # A mean of fewer seeds varies more, so among many such rows one would lead by luck.
@@ -124,10 +130,26 @@ class _Judge:
             return row.is_superseded, places.get(row.label, inf), among_unranked, row.label
 
         rows = sorted(rows, key=order)
-        return [self._entry(row, metric, places.get(row.label), values, rows[0].label) for row in rows]
+        values |= {row.label: values.get(row.untuned_label, {}) for row in repeats}
+        entries = {
+            row.label: self._entry(row, metric, places.get(row.label), values, rows[0].label, by_label) for row in rows
+        }
+        entries |= {row.untuned_label: replace(entries[row.untuned_label], kept=True) for row in repeats}
+        return [*entries.values(), *(self._repeat(row, entries[row.untuned_label]) for row in repeats)]
+
+    def _repeat(self, row: Row, untuned: Entry) -> Entry:
+        searched = replace(untuned, tuning=row.tuning, search_command=search_command(row), untuned=untuned.label)
+        name = self.naming.row(row).name
+        return replace(searched, label=row.label, name=name, privileged=row.privileged, repeats_defaults=True)
 
     def _entry(
-        self, row: Row, metric: Metric, rank: float | None, compared: dict[str, dict[Draw, float]], leader: str
+        self,
+        row: Row,
+        metric: Metric,
+        rank: float | None,
+        compared: dict[str, dict[Draw, float]],
+        leader: str,
+        by_label: dict[str, Row],
     ) -> Entry:
         def against(other: str | None) -> Difference | None:
             theirs = compared.get(other, {}) if other and other != row.label else {}
@@ -140,10 +162,13 @@ class _Judge:
             label=row.label,
             name=credit.name,
             citations=credit.cite,
+            own=credit.is_own,
+            plain=credit.plain,
             method=method["name"],
             method_settings={name: value for name, value in method.items() if name != "name"},
             used_settings=used_settings(row),
             tuning=row.tuning,
+            changes=changes(row, by_label.get(row.untuned_label)),
             privileged=row.privileged,
             revisions=row.first["origin"]["revisions"],
             superseded=row.is_superseded,
@@ -175,37 +200,3 @@ class _Judge:
             runs=row,
             compared=compared.get(row.label, {}),
         )
-
-
-def _standings(tasks: list[Task], track: str) -> tuple[list[int], list[Standing]]:
-    """The tasks of the track that are ranked together, and its methods."""
-    means, ranked = mean_ranks(
-        [{row.label: s.metric.badness(row.mean or 0) for row in s.rows if row.rank and s.track == track} for s in tasks]
-    )
-    entries: dict[str, dict[int, Entry]] = defaultdict(dict)
-    for index, task in enumerate(tasks):
-        for row in task.rows if task.track == track else ():
-            entries[row.label][index] = row
-    times_compare = all(tasks[index].times_compare for index in ranked)
-
-    def standing(label: str, own: dict[int, Entry]) -> Standing:
-        first, counted = next(iter(own.values())), [own[index] for index in ranked if label in means]
-        scores = {index: own[index].mean if index in own else None for index in ranked}
-        return Standing(
-            track=track,
-            label=label,
-            name=first.name,
-            citations=first.citations,
-            privileged=sorted({need for entry in own.values() for need in entry.privileged}),
-            mean_rank=means.get(label),
-            mean=mean_of_all(scores.values()),
-            sealed_mean=mean_of_all(score for index, score in scores.items() if tasks[index].sealed),
-            seconds=mean_of_all(entry.seconds for entry in counted) if times_compare else None,
-            cost=mean_of_all(entry.cost for entry in counted),
-        )
-
-    def order(label: str) -> tuple[float, float]:
-        """Methods without a mean rank follow, by how they placed where they were ranked."""
-        return means.get(label, inf), fmean([e.rank for e in entries[label].values() if e.rank] or [inf])
-
-    return ranked, [standing(label, entries[label]) for label in sorted(entries, key=order)]

@@ -1,4 +1,4 @@
-"""Display names and BibTeX entries, from a package's folder `citations` or a class's `bibtex`. No plugin is run."""
+"""Names, descriptions and BibTeX entries, from a package's folder `citations` or a class's `bibtex`. No plugin runs."""
 
 import ast
 import re
@@ -24,10 +24,21 @@ _KEY = re.compile(r"@\w+\s*\{\s*([\w:./+-]+)\s*,")
 class Credit(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    name: str
+    name: str = ""
     cite: list[str] = []
     sealed: bool = False
     """Of a data set: lnlbench's own methods were not run on it until their defaults were fixed."""
+    about: str = ""
+    """Of a data set, corruption or protocol: a sentence for a stranger. `{rate:.0%}` stands for a setting."""
+    traits: list[str] = []
+    """Of the same: what a reader may ask for, such as "text" or "crowd"."""
+    plain: bool = False
+    """Of a method: it is plain training, which does nothing about the noise."""
+
+    @property
+    def is_own(self) -> bool:
+        """Whether lnlbench itself is its source."""
+        return self.cite == ["lnlbench"]
 
 
 _CREDITS = TypeAdapter(dict[str, dict[str, Credit]])
@@ -92,10 +103,12 @@ class Citations:
         """For a section of a run's config, and the `bibtex` that the run recorded for that plugin."""
         name, address = str(section["name"]), str(section.get(FROM) or section["name"])
         if (key := (group, name, address, text := str(recorded or ""))) not in self._credits:
-            declared = self._declared(group, name, address) or Credit(name=name)
+            declared = self._declared(group, name, address) or Credit()
             entries = {} if declared.cite else bibtex_entries(_written_in(address) or text)
             self._entries = entries | self._entries
-            self._credits[key] = declared.model_copy(update={"cite": declared.cite or list(entries)})
+            self._credits[key] = declared.model_copy(
+                update={"name": declared.name or name, "cite": declared.cite or list(entries)}
+            )
         return self._credits[key]
 
     def bibliography(self, keys: Iterable[str]) -> str:

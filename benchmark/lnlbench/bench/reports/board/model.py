@@ -12,7 +12,7 @@ from lnlbench.core.results.tuned import Tuning
 from lnlbench.core.results.uncertainty import Interval
 
 OVERVIEW = "Methods by tasks"
-TRACK_NAMES = {PIXELS: "pixel track", PROBE: "probe track"}
+TRACK_NAMES = {PIXELS: "on raw images (pixel track)", PROBE: "on fixed features (probe track)"}
 PRIVILEGED = "*"
 
 
@@ -25,6 +25,26 @@ class Quoted:
     note: str
 
 
+@dataclass(frozen=True)
+class Change:
+    """A value that a search chose, beside the one that it replaced."""
+
+    key: str
+    default: str | None
+    """None if no run with the defaults says it."""
+    chosen: str
+
+    def __str__(self) -> str:
+        return f"{self.key.removeprefix('method.')} {_rounded(self.default or 'default')} → {_rounded(self.chosen)}"
+
+
+def _rounded(value: str) -> str:
+    try:
+        return f"{float(value):.3g}"
+    except ValueError:
+        return value
+
+
 @dataclass(frozen=True, eq=False)
 class Entry:
     """One method, with one set of settings, in one task. Its figures are of the task's metric."""
@@ -34,12 +54,18 @@ class Entry:
     """As a paper prints it."""
     citations: list[str]
     """Keys of BibTeX entries."""
+    own: bool
+    """Its method is one of lnlbench's own."""
+    plain: bool
+    """Its method is plain training."""
     method: str
     method_settings: dict[str, Any]
     """As they were asked for."""
     used_settings: dict[str, str | None]
     """As text, with the values that the runs worked out for themselves, or None where they did not record it."""
     tuning: Tuning | None
+    changes: list[Change]
+    """Those that its search made."""
     privileged: list[str]
     revisions: dict[str, int]
     superseded: bool
@@ -74,6 +100,10 @@ class Entry:
     runs: Row = field(repr=False)
     compared: dict[Draw, float] = field(repr=False)
     """The values that are paired with other rows'. A superseded row has none."""
+    kept: bool = False
+    """A search kept these defaults."""
+    repeats_defaults: bool = False
+    """Its search kept the defaults, so it has the figures and the rank of the row `untuned`."""
 
     def difference_from(self, other: "Entry") -> Difference | None:
         return None if other is self else paired_difference(self.compared, other.compared)
@@ -83,9 +113,14 @@ class Entry:
 class Task:
     """One recipe under one protocol. People read "task"; the JSON format and the page's address keep this name."""
 
+    place: int = field(repr=False)
+    """Among all the tasks of the report."""
     title: list[str]
     name: list[str]
     """The title as a paper prints it."""
+    about: str
+    """Its data and training, in sentences."""
+    traits: list[str]
     citations: list[str]
     sealed: bool
     """Its data set was kept from the design of lnlbench's own methods."""
@@ -106,6 +141,13 @@ class Task:
     hardware: list[str]
     rows: list[Entry]
     """Best first."""
+    repeats: list[Entry]
+    """The tuned entries that repeat the defaults. They have no row, and count only in means over tasks."""
+
+    @property
+    def words(self) -> str:
+        """Its name within a sentence."""
+        return " ".join(self.name)
 
     @property
     def network(self) -> str:
@@ -117,7 +159,10 @@ class Task:
 
     @cached_property
     def by_label(self) -> dict[str, Entry]:
-        return {row.label: row for row in self.rows}
+        return {row.label: row for row in (*self.rows, *self.repeats)}
+
+    def repeats_of(self, row: Entry) -> list[Entry]:
+        return [repeat for repeat in self.repeats if repeat.untuned == row.label]
 
     @property
     def times_compare(self) -> bool:
@@ -165,7 +210,7 @@ class Leaderboard:
     """By track, best first."""
 
     def name_of(self, label: str) -> str:
-        return next(method.name for method in self.methods if method.label == label)
+        return next((task.by_label[label].name for task in self.tasks if label in task.by_label), label)
 
     @property
     def tracks(self) -> dict[str, list[Task]]:

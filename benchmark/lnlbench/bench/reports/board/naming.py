@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from lnlbench.bench.reports.board.citations import Citations, Credit
+from lnlbench.bench.reports.board.descriptions import Description
 from lnlbench.core.errors import UsageError
 from lnlbench.core.results.folder import Report, at
 from lnlbench.core.results.leaderboard import Row
@@ -31,13 +32,16 @@ class Naming:
         rest = row.label.removeprefix(method["name"])
         rest = _TUNED.sub("(tuned)", rest) if self._has_one_budget else rest
         name = self._own.get(row.label) or self._own.get(method["name"], credit.name) + rest
-        return Credit(name=name, cite=credit.cite)
+        return credit.model_copy(update={"name": name})
 
     def dataset(self, report: Report) -> Credit:
         name, title = report["dataset"]["name"], at(report, "config.dataset.title")
         section = report["config"].get("dataset") or {"name": name}
         credit = self._citations.credit("datasets", section, at(report, "bibtex.datasets"))
         return credit.model_copy(update={"name": self._own.get(name) or str(title or credit.name)})
+
+    def description(self, report: Report, wrong_rate: float | None) -> Description:
+        return Description(report, wrong_rate, self._citations)
 
 
 def split_rows(text: str) -> list[str]:

@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lnlbench.bench.reports.board.model import OVERVIEW, TRACK_NAMES, Entry, Leaderboard, Task
+from lnlbench.bench.reports.page.answers import Answer
 from lnlbench.bench.reports.tables import latex, markdown, spreadsheet
-from lnlbench.bench.reports.tables.columns import Column, number, time
+from lnlbench.bench.reports.tables.columns import KEPT, Column, number, time
 from lnlbench.bench.reports.tables.layout import Layout
-from lnlbench.bench.reports.tables.sheets import OF_METHOD, Sheet, Written, details, overview
+from lnlbench.bench.reports.tables.sheets import OF_METHOD, Sheet, Written, default_and_tuned, details, overview
 from lnlbench.core.display.numbers import counted
 
 FURTHER = ("accuracy", "many", "medium", "few", "memorization", "noise_auroc")
@@ -38,11 +39,13 @@ class Table:
     tasks: list[Task]
     sheets: list[Sheet]
     """The last is on the screen. One before it lacks the differences, which show only once a reference is chosen."""
+    shown_for: dict[str, str | int]
+    """The place of its answer, or the key of its task."""
 
     @property
     def title(self) -> str:
-        metrics = " or ".join(sorted({task.metric.subject for task in self.tasks}))
-        return f"{self.name}, {TRACK_NAMES[self.tasks[0].track]}: {metrics}"
+        first, *others = sorted({task.metric.subject for task in self.tasks})
+        return f"{self.name}, {TRACK_NAMES[self.tasks[0].track]}: {' or '.join([first, *map(str.lower, others)])}"
 
     def columns(self) -> list[tuple[Column, Column | None]]:
         """Each with the one that is shown below it: among several tasks, a score has its difference there."""
@@ -54,20 +57,27 @@ class Table:
         track, sheets = self.tasks[0].track, [replace(sheet, title=self.title) for sheet in self.sheets]
         words = [track, self.key.removeprefix(f"{track} "), *sorted({s.metric.name for s in self.tasks})]
         rows = [[s.by_label[label] for s in self.tasks if label in s.by_label] for label in sheets[0].labels]
-        return {
+        return self.shown_for | {
             "file": "-".join(re.findall(r"[\w.+]+", " ".join(words))),
             "rows": [*map(row_facts, rows)],
             "downloads": [{suffix: form.written(sheet) for suffix, form in FORMATS.items()} for sheet in sheets],
         }
 
 
-def overview_tables(board: Leaderboard) -> Iterator[Table]:
-    """The tasks that give the mean rank come first."""
-    for track, every in board.tracks.items():
-        tasks = sorted((s for s in every if not s.lacks_metric), key=lambda s: s not in board.ranked_in(track))
-        if len(tasks) > 1:
-            layouts = [replace(PAGE, columns=[*gaps, "published", *OF_METHOD]) for gaps in ([], ["difference"])]
-            yield Table(OVERVIEW, "overview", tasks, [overview(board, tasks, x) for x in layouts])
+def overview_table(answer: Answer, place: int) -> Iterator[Table]:
+    """Of an answer with several tasks. Those that give the mean rank come first."""
+    board = answer.board
+    tasks = sorted((s for s in board.tasks if not s.lacks_metric), key=lambda s: s not in board.ranked_in(s.track))
+    if len(tasks) > 1:
+        layouts = [replace(PAGE, columns=[*gaps, "published", *OF_METHOD]) for gaps in ([], ["difference"])]
+        name = f"{OVERVIEW} ({', '.join(answer.telling)})" if answer.telling else OVERVIEW
+        sheets = [_with_first(overview(board, tasks, layout), "method", "rank", "all", "sealed") for layout in layouts]
+        yield Table(name, " ".join(["overview", *answer.telling]), tasks, sheets, {"answer": place})
+
+
+def tuning_tables(board: Leaderboard, task: Task, key: str) -> Iterator[Table]:
+    for sheet in default_and_tuned(board, task, PAGE):
+        yield Table(f"Default and tuned on {task.words}", f"{key} tuned", [task], [sheet], {"setting": key})
 
 
 def task_table(board: Leaderboard, task: Task, key: str) -> Table:
@@ -75,10 +85,15 @@ def task_table(board: Leaderboard, task: Task, key: str) -> Table:
     has_times = task.times_compare or not any(row.cost for row in task.rows)
     names = ["rank", *["difference", "decide"] * (len(task.rows) > 1), "seeds", "gain", "cost"]
     names += [*["time"] * has_times, "published", *further, "interval"]
-    sheet = details(board, task, replace(PAGE, columns=names))
-    columns = sorted(sheet.columns, key=lambda column: column.name != "rank")
-    sheet = replace(sheet, subtitle=f"{task.recipe}, {task.training}", columns=columns)
-    return Table(", ".join(task.name), key, [task], [sheet])
+    sheet = _with_first(details(board, task, replace(PAGE, columns=names)), "rank")
+    sheet = replace(sheet, subtitle=f"{task.about} {task.recipe}, {task.training}")
+    return Table(", ".join(task.name), key, [task], [sheet], {"setting": key})
+
+
+def _with_first(sheet: Sheet, *names: str) -> Sheet:
+    """Columns that do not fit the screen go on further pages, so these come first."""
+    first = [column for name in names for column in sheet.columns if column.name == name]
+    return replace(sheet, columns=first + [column for column in sheet.columns if column.name not in names])
 
 
 def row_facts(entries: list[Entry]) -> dict[str, Any]:
@@ -87,7 +102,7 @@ def row_facts(entries: list[Entry]) -> dict[str, Any]:
         "label": entries[0].label,
         "name": entries[0].name,
         "privileged": any(row.privileged for row in entries),
-        "tuned": bool(entries[0].tuning),
+        "settings": ["tuned"] if entries[0].tuning else ["default", *["tuned"] * all(row.kept for row in entries)],
         "rank": min((row.rank for row in entries if row.rank), default=None),
     }
 
@@ -98,9 +113,9 @@ def facts(board: Leaderboard, task: Task, row: Entry) -> dict[str, list[str]]:
     unrecorded = ", ".join(name for name, value in row.used_settings.items() if not value)
     rules = f"These runs did not record the values; “lnlbench show {row.method}” gives the rules."
     search = []
-    if tuning := row.tuning:
+    for tuning in filter(None, (each.tuning for each in (row, *task.repeats_of(row)))):
         search.append(f"{counted(tuning.trials, 'trial')}, {counted(tuning.runs, 'run')}, {time(tuning.seconds)}")
-        search.append(f"it chose {' '.join(tuning.words) or 'the defaults'}")
+        search += [*map(str, row.changes)] or [f"it {KEPT}"]
     runs = zip(row.values, row.seeds, strict=True)
     return {
         "Settings": [f"{name}={value}" for name, value in row.used_settings.items() if value],

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from lnlbench.bench.reports.board.model import Entry, Leaderboard, Standing, Task, marked
 from lnlbench.bench.reports.tables.gaps import GapText, blanks, gap_text
 from lnlbench.bench.reports.tables.layout import Layout
-from lnlbench.bench.reports.tables.notes import NOTED, TIED
+from lnlbench.bench.reports.tables.notes import DEFAULTS, NOTED, TIED
 from lnlbench.core.display.numbers import duration, span
 from lnlbench.core.errors import UsageError
 from lnlbench.core.results.metrics import Metric, find_metric
 from lnlbench_registry import suggest
 
 MISSING = "-"
-METHOD = "method"
+METHOD, CHANGES = "method", "changes"
+KEPT = "kept the defaults"
 NAMES = ("score", "interval", "seeds", "difference", "decide", "published", "rank", "time", "cost")
 """Beside those of the metrics."""
 
@@ -96,16 +97,17 @@ class TaskColumns:
 
     def score(self, heading: list[str], usual_seeds: int | None = None) -> Column:
         """With `usual_seeds`, a row that has others says so."""
-        leaders = {row.label for row in self._task.leaders}
+        has_leader = bool(self._task.leaders)
 
         def cell(row: Entry) -> Cell:
-            mark, count, is_best = f"{TIED} " * bool(row.tied_with_leader), seeds(row), row.label in leaders
+            mark, count, is_best = f"{TIED} " * bool(row.tied_with_leader), seeds(row), has_leader and row.rank == 1
             aside = spread(row, self._digits)
             values = {"": row.mean, "deviation": row.deviation, "mark": "best" if is_best else mark.strip() or None}
             if usual_seeds is not None:
-                aside += f" ({count})" * (count.text != str(usual_seeds))
+                aside += f" ({count})" * (count.text != str(usual_seeds)) + f" ({DEFAULTS})" * row.repeats_defaults
                 values |= {"seeds": len(row.seeds), "failed": row.failed or None}
-            standing = 1 - (row.rank - 1) / len(self._task.rows) if row.rank and leaders else None
+                values |= {"search": KEPT if row.repeats_defaults else None}
+            standing = 1 - (row.rank - 1) / len(self._task.rows) if row.rank and has_leader else None
             return Cell(f"{mark}{number(row.mean, self._digits)}", aside.strip(), values, is_best, standing=standing)
 
         return self._column("score", heading, cell, self._task.metric.lower_is_better)
@@ -147,12 +149,14 @@ class TaskColumns:
         return [metric.label], lambda row: number(row.means.get(name), metric.digits - 1), metric.lower_is_better
 
     def gain(self, row: Entry) -> Cell:
+        if row.kept and not row.repeats_defaults:
+            return Cell(KEPT, values={"": None, "search": KEPT})
         gap = row.from_untuned
         return _difference(gap_text(gap, self._task.metric, self._digits), gap.mean if gap else None)
 
     def _gap(self, row: Entry) -> GapText:
         if self._layout.for_page:
-            return blanks(self._board, self._task, row)
+            return blanks(self._task, row)
         gap = row.from_baseline if self._board.baseline else row.from_leader
         return gap_text(gap, self._task.metric, self._digits)
 

@@ -7,7 +7,7 @@ differences go, and the page fills those from `every_gap`. What fills a blank ne
 import re
 from typing import NamedTuple
 
-from lnlbench.bench.reports.board.model import Entry, Leaderboard, Task
+from lnlbench.bench.reports.board.model import Entry, Task
 from lnlbench.core.results.comparison import MOST_SEEDS, Difference
 from lnlbench.core.results.metrics import Metric
 
@@ -35,9 +35,10 @@ def gap_text(gap: Difference | None, metric: Metric, digits: int) -> GapText:
     return GapText(mean, f"[{low}, {high}]", "good" if metric.badness(gap.mean) < 0 else "bad")
 
 
-def blanks(board: Leaderboard, task: Task, row: Entry) -> GapText:
+def blanks(task: Task, row: Entry) -> GapText:
     """Each holds the places of its task, its row and its part of the text."""
-    places = f"{board.tasks.index(task)},{task.rows.index(row)}"
+    shown = task.by_label[row.untuned or ""] if row.repeats_defaults else row
+    places = f"{task.place},{task.rows.index(shown)}"
     return GapText(*(f"\ue000{places},{part}\ue001" for part, _ in enumerate(GapText._fields)))
 
 

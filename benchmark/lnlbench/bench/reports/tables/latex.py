@@ -17,7 +17,8 @@ _ESCAPES = str.maketrans(
     | {character: f"{{{character}}}" for character in "[]*`'\""}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "≈": r"$\approx$", "†": r"$^\dagger$"}
-    | {"‡": r"$^\ddagger$", "²": "$^2$", "\N{MULTIPLICATION SIGN}": r"$\times$", "\N{MINUS SIGN}": "$-$"}
+    | {"‡": r"$^\ddagger$", "²": "$^2$", "→": r"$\to$", "\N{MULTIPLICATION SIGN}": r"$\times$"}
+    | {"\N{MINUS SIGN}": "$-$"}
 )
 _NEEDS = "% Needs \\usepackage{booktabs}\n"
 _TABLE = r"""%(comments)s

@@ -1,15 +1,16 @@
 """What a reader must know about a table. Each note appears only where it applies."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from lnlbench.bench.reports.board.model import PRIVILEGED, Entry, Leaderboard, Task
 from lnlbench.bench.reports.tables.gaps import gap_text
 from lnlbench.bench.reports.tables.layout import Layout
-from lnlbench.core.display.numbers import counted, span
+from lnlbench.core.display.numbers import counted, listing, span
 from lnlbench.core.results.matching import recipe_words
 from lnlbench.core.results.metrics import BALANCED
 
 TIED, NOTED, CAVEAT = "≈", "†", "‡"
+DEFAULTS = "defaults"
 SPREAD = "Mean ± standard deviation over seeds."
 ABOUT_COLUMN = {
     "decide": "Seeds to decide: about how many would settle a comparison that is open, if its gap and spread held.",
@@ -17,6 +18,12 @@ ABOUT_COLUMN = {
     "cost": "Cost: the samples sent through a network, in multiples of a plain training. For a method that sends none, "
     "it is the time in multiples of that training's.",
 }
+
+
+def own_methods(rows: Iterable[Entry]) -> str:
+    variants_first = sorted((row for row in rows if row.own), key=lambda row: -len(row.label))
+    names = sorted({row.method: row.name for row in variants_first}.values())
+    return f"{listing(names)} {'are' if names[1:] else 'is'} lnlbench's own work." if names else ""
 
 
 class Notes:
@@ -52,6 +59,19 @@ class Notes:
             yield f"Only some rows are shown. Ranks and leaders are those among all {count}."
         elif self._layout.for_page and count > 1:
             yield f"Ranks and leaders are those among all {count} rows, whichever are shown."
+
+    def brackets(self) -> Iterator[str]:
+        """Explains what follows a score in a table of methods by tasks."""
+        if any(len({len(row.seeds) for row in task.rows}) > 1 for task in self._tasks):
+            yield "A number in brackets, such as (1), is a row's seeds, where they are not those of its column."
+        if any(row.label in self._labels for task in self._tasks for row in task.repeats):
+            yield f"({DEFAULTS}): the search kept the defaults in this task."
+
+    def searches(self) -> Iterator[str]:
+        for task in self._tasks:
+            if kept := [row for row in self._rows_of(task) if row.kept]:
+                names = listing([row.name if self._layout.for_paper else row.label for row in kept])
+                yield f"On {self._title(task)}, a search kept the defaults of {names}, and adds no tuned row."
 
     def columns(self, names: Collection[str]) -> Iterator[str]:
         """Explains the columns of these names."""
@@ -98,6 +118,8 @@ class Notes:
     def marks(self, has_published: bool = True) -> Iterator[str]:
         if privileges := sorted({need.replace("_", " ") for row in self.rows for need in row.privileged}):
             yield f"{PRIVILEGED} was given more than noisy labels: {' or '.join(privileges)}."
+        if self._layout.for_page and (own := own_methods(self.rows)):
+            yield own
         if any(row.runs.is_ceiling for row in self.rows):
             yield "A row that was given the true labels is a ceiling, and is not ranked."
         if any(task.sealed for task in self._tasks):
@@ -116,7 +138,7 @@ class Notes:
         if ranked := board.ranked_in(track):
             count = sum(method.mean_rank is not None and method.track == track for method in board.methods)
             names = "; ".join(map(self._title, ranked))
-            which = "all tasks" if len(ranked) == len(board.tracks[track]) else names
+            which = "all these tasks" if len(ranked) == len(board.tracks[track]) else names
             yield f"Means are over {which}, among the {count} methods that have them all."
 
     def left_out(self) -> Iterator[str]:

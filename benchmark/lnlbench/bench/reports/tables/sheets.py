@@ -12,6 +12,7 @@ from lnlbench.bench.reports.tables.layout import Layout
 from lnlbench.bench.reports.tables.notes import ABOUT_COLUMN, CAVEAT, Notes
 from lnlbench.core.display.numbers import counted
 from lnlbench.core.errors import UsageError
+from lnlbench.core.results.tuned import Tuning
 
 DETAILS = ("many", "medium", "few", "noise_auroc")
 OF_METHOD = ("rank", "time", "cost")
@@ -53,7 +54,7 @@ class Written(NamedTuple):
 def sheets(board: Leaderboard, layout: Layout) -> list[Sheet]:
     """Methods by tasks, split where that would be too wide, and then each task in detail."""
     if layout.tuning:
-        if not (tables := [sheet for task in board.tasks for sheet in _tuning(board, task, layout)]):
+        if not (tables := [sheet for task in board.tasks for sheet in default_and_tuned(board, task, layout)]):
             raise UsageError("--tuning: no method here has both a tuned row and one with its defaults.")
         return tables
     has_published = any(s.published_metric in row.published for s in board.tasks for row in s.rows)
@@ -64,7 +65,7 @@ def sheets(board: Leaderboard, layout: Layout) -> list[Sheet]:
         starts = range(0, len(tasks), most) if layout.brief or len(every) > 1 else ()
         found += [overview(board, tasks[start : start + most], layout, start // most) for start in starts]
         for task in () if layout.brief else tasks:
-            found += [details(board, task, layout), *_tuning(board, task, layout)]
+            found += [details(board, task, layout), *default_and_tuned(board, task, layout)]
     return found
 
 
@@ -73,8 +74,7 @@ def _key(board: Leaderboard, task: Task, *words: str) -> str:
 
 
 def _shown(board: Leaderboard, task: Task, layout: Layout) -> list[Entry]:
-    by_label = task.by_label
-    return [by_label[label] for label in layout.shown(board, [task], by_label)]
+    return [task.by_label[label] for label in layout.shown(board, [task], (row.label for row in task.rows))]
 
 
 def _usual_columns(board: Leaderboard, task: Task) -> list[str]:
@@ -102,14 +102,22 @@ def details(board: Leaderboard, task: Task, layout: Layout) -> Sheet:
         track=task.track,
         labels=labels,
         columns=[cells.methods(rows, layout), source.score([task.metric.label]), *filled.values()],
-        notes=[*notes.statistics(), *notes.columns(filled), *notes.marks("published" in filled), *notes.caveats()],
+        notes=[
+            *notes.statistics(),
+            *notes.searches(),
+            *notes.columns(filled),
+            *notes.marks("published" in filled),
+            *notes.caveats(),
+        ],
         provenance=[*notes.machines()],
     )
 
 
-def _tuning(board: Leaderboard, task: Task, layout: Layout) -> Iterator[Sheet]:
-    """Each tuned row beside the same method with its defaults."""
-    tuned = [(row, row.tuning) for row in _shown(board, task, layout) if row.tuning and not row.superseded]
+def default_and_tuned(board: Leaderboard, task: Task, layout: Layout) -> Iterator[Sheet]:
+    """Each search beside the same method with its defaults."""
+    shown = _shown(board, task, layout)
+    searched = (each for row in shown for each in (row, *task.repeats_of(row)))
+    tuned = [(row, row.tuning) for row in searched if row.tuning and not row.superseded]
     rows, labels = [row for row, _ in tuned], [row.label for row, _ in tuned]
     twins = [task.by_label.get(row.untuned or "") for row in rows]
     if not any(twins):
@@ -117,16 +125,23 @@ def _tuning(board: Leaderboard, task: Task, layout: Layout) -> Iterator[Sheet]:
     digits, source = layout.digits_of(task.metric), TaskColumns(board, task, rows, layout)
 
     def score(row: Entry | None) -> Cell:
-        return replace(cells.number(row.mean, digits), aside=cells.spread(row, digits)) if row else Cell(cells.MISSING)
+        if not row or row.repeats_defaults:
+            return Cell(cells.MISSING)
+        values = {"": row.mean, "deviation": row.deviation, "seeds": len(row.seeds)}
+        return Cell(cells.number(row.mean, digits).text, cells.spread(row, digits), values)
 
-    columns = {
-        "default": [*map(score, twins)],
-        "tuned": [*map(score, rows)],
-        "gain": [*map(source.gain, rows)],
-        "search": [Cell(f"{counted(tuning.runs, 'run')}, {cells.time(tuning.seconds)}") for _, tuning in tuned],
-        "chosen": [Cell(" ".join(map(_rounded, tuning.words)) or "the defaults") for _, tuning in tuned],
-    }
-    methods = cells.methods([twin or row for twin, row in zip(twins, rows, strict=True)], layout)
+    def search(tuning: Tuning) -> Cell:
+        text = f"{counted(tuning.runs, 'run')}, {cells.time(tuning.seconds)}"
+        return Cell(text, values={"runs": tuning.runs, "(s)": tuning.seconds})
+
+    def changes(row: Entry) -> Cell:
+        text = "; ".join(map(str, row.changes)) or cells.KEPT
+        return Cell(text, values={"": text})
+
+    is_lower = task.metric.lower_is_better
+    methods = [
+        replace(row, name=twin.name, label=twin.label) if twin else row for twin, row in zip(twins, rows, strict=True)
+    ]
     yield Sheet(
         title=f"Default and tuned: {task.metric.label} on {', '.join(task.title)}",
         subtitle="",
@@ -134,18 +149,17 @@ def _tuning(board: Leaderboard, task: Task, layout: Layout) -> Iterator[Sheet]:
         key=_key(board, task, *task.title, "tuned"),
         track=task.track,
         labels=labels,
-        columns=[methods, *(Column(name, [name], own) for name, own in columns.items())],
+        columns=[
+            cells.methods(methods, layout),
+            Column("default", ["default"], [*map(score, twins)], is_lower),
+            Column("tuned", ["tuned"], [*map(score, rows)], is_lower),
+            Column("gain", ["gain"], [*map(source.gain, rows)], is_lower),
+            Column("search", ["search"], [search(tuning) for _, tuning in tuned]),
+            Column(cells.CHANGES, ["default → chosen"], [*map(changes, rows)]),
+        ],
         notes=[ABOUT_COLUMN["gain"], *Notes(board, [task], labels, layout).marks(has_published=False)],
         provenance=[],
     )
-
-
-def _rounded(word: str) -> str:
-    key, _, value = word.removeprefix("method.").partition("=")
-    try:
-        return f"{key}={float(value):.3g}"
-    except ValueError:
-        return f"{key}={value}"
 
 
 def _means(board: Leaderboard, methods: list[Standing], asked: list[str] | None) -> dict[str, Column]:
@@ -186,7 +200,8 @@ def overview(board: Leaderboard, tasks: list[Task], layout: Layout, part: int = 
     for task, most in zip(tasks, counts, strict=True):
         source = TaskColumns(board, task, [*map(task.by_label.get, labels)], layout)
         first, *rest = task.name if layout.for_paper else task.title
-        rest += ["sealed" if task.sealed else "open"] * any(other.sealed for other in tasks)
+        if task.sealed or (any(other.sealed for other in tasks) and not layout.for_page):
+            rest.append("sealed" if task.sealed else "open")
         rest += [task.metric.label] * any(other.metric != task.metric for other in tasks)
         heading = [f"{first} {CAVEAT}" if task.caveats else first, *rest]
         is_in_caption = layout.has_caption and len(set(counts)) == 1
@@ -198,7 +213,8 @@ def overview(board: Leaderboard, tasks: list[Task], layout: Layout, part: int = 
                 names.append(name)
     means = _mean_scores(board, methods, layout) | _means(board, methods, asked) if part == 0 else {}
     notes = Notes(board, tasks, labels, layout)
-    lines = [*notes.statistics(), *notes.test_sets(), *notes.undecided(), *notes.columns([*names, *means])]
+    lines = [*notes.statistics(), *notes.brackets(), *notes.searches()]
+    lines += [*notes.test_sets(), *notes.undecided(), *notes.columns([*names, *means])]
     lines += [*notes.marks("published" in names), *notes.caveats(CAVEAT), *notes.left_out()]
     subject = f"{OVERVIEW}, {TRACK_NAMES[track]}" if len(board.tracks) > 1 else OVERVIEW
     return Sheet(

@@ -6,6 +6,9 @@ function drawControls() {
   byId("unprivileged").checked = view.unprivileged;
   byId("tuning").value = view.tuning;
   byId("reference").value = view.reference;
+  const offered = [view.setting, ...view.answers.flatMap(({ settings }) => settings)];
+  for (const node of all("#settings :is(button, option)")) node.hidden = !offered.includes(node.value);
+  for (const line of all("#settings .controls")) line.hidden = all("button, option", line).every((node) => node.hidden);
   for (const button of all("#settings button")) button.ariaPressed = button.value === view.setting;
   for (const list of all("#settings select")) {
     list.value = [...list.options].some(({ value }) => value === view.setting) ? view.setting : "";
@@ -32,7 +35,8 @@ function drawPage() {
   view.highlights = highlightsAmong(rows);
   keepingPlace(() => {
     drawControls();
-    byId("advice").replaceChildren(...DATA.advice.map(adviceCard));
+    drawQuestion();
+    drawAdvice();
     TABLES.forEach(drawTable);
     drawCharts(rows);
   });
@@ -58,7 +62,7 @@ function drawForPaper(isOn) {
 
 let drawnWidth = innerWidth;
 startControls();
-TABLES.forEach(startTable);
+startQuestion();
 drawPage();
 // A shared link opens at the table that its sender used last.
 byId(`table-${view.words.get("table") ?? (view.words.has("setting") && "setting")}`)?.scrollIntoView();

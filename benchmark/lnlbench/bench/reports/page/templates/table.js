@@ -12,14 +12,14 @@ const TABLES = all(".table").map((card, place) => ({
   ...DATA.tables[place],
   card,
   id: card.parentNode.id.replace("table-", ""),
-  setting: card.dataset.setting,
-  rows: DATA.tables[place].rows.map((row, i) => ({ ...row, place: i, node: card.querySelector("table").tBodies[i] })),
-  blanks: blanksIn(card),
 }));
 
+// When it is first shown. Most of a large report's tables never are.
 function startTable(table) {
   const { card, id, rows } = table;
   const part = (selector) => card.querySelector(selector);
+  all("tbody", card).forEach((node, place) => Object.assign(rows[place], { node, place }));
+  table.blanks = blanksIn(card);
   for (const button of all("th button", card)) {
     button.onclick = () => {
       if (!button.parentNode.matches(".rank, .method")) columnPages.delete(id);
@@ -33,7 +33,7 @@ function startTable(table) {
       drawPage();
     };
   }
-  for (const { label, node } of table.setting ? rows : []) {
+  for (const { label, node } of id === "setting" ? rows : []) {
     const [swatch, opener, ...copiers] = all("button", node);
     swatch.onclick = () => toggleHighlight(label);
     opener.onclick = () => toggle("open", label, id);
@@ -66,18 +66,19 @@ async function copy(text, button) {
 }
 
 function drawTable(table) {
-  const { card, id, setting, rows, blanks } = table;
-  card.hidden = Boolean(setting) && setting !== view.setting;
+  const { card, id, setting, answer, rows } = table;
+  card.hidden = setting !== view.setting && !view.answers.includes(DATA.answers[answer]);
   if (card.hidden) return;
+  if (!table.blanks) startTable(table);
   const part = (selector) => card.querySelector(selector);
   for (const node of all(".folded, table + table", card)) node.remove();
   for (const node of all(".compared", card)) node.hidden = !view.reference;
   for (const node of all("[role=status]", card)) node.textContent = "";
-  for (const [node, text] of blanks) node.nodeValue = filled(text);
+  for (const [node, text] of table.blanks) node.nodeValue = filled(text);
   const sortedBy = sortRows(table);
   const isLong = table.shown.length > FIRST_ROWS + 4;
   const isWhole = !isLong || isListed("all", id);
-  const isOpen = (row) => Boolean(setting) && isListed("open", row.label);
+  const isOpen = (row) => id === "setting" && isListed("open", row.label);
   const isKept = (row, place) => place < FIRST_ROWS || row.rank === 1 || row.label === view.reference || isOpen(row);
   const unfolded = table.shown.filter((row, place) => isWhole || isKept(row, place));
   for (const row of rows) drawRow(row, unfolded.includes(row), isOpen(row));

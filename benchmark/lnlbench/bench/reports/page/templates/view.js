@@ -4,12 +4,22 @@ const USUAL_HIGHLIGHTS = 4;
 const SETTINGS = [...byId("table-setting").children].map((card) => card.dataset.setting);
 let view;
 
+// For each track that has such tasks, its answer of page/answers.py.
+function answersTo(traits) {
+  const fitting = DATA.answers.filter((answer) => traits.every((trait) => answer.traits.includes(trait)));
+  return d3.groups(fitting, ({ track }) => track).map(([, [first]]) => first);
+}
+
 function readAddress() {
   const words = new URLSearchParams(location.hash.slice(1));
   const reference = words.get("vs") ?? DATA.baseline;
+  const traits = answersTo(words.getAll("like")).length ? words.getAll("like") : [];
+  const answers = answersTo(traits);
   view = {
     words,
-    setting: SETTINGS.find((key) => key === words.get("setting")) ?? DATA.fullest,
+    traits,
+    answers,
+    setting: SETTINGS.find((key) => key === words.get("setting")) ?? answers[0].fullest,
     search: words.get("filter") ?? "",
     found: search(words.get("filter") ?? ""),
     unprivileged: words.get("labels") === "noisy",
@@ -58,7 +68,7 @@ function search(text) {
 
 function passesFilter(row) {
   if (view.unprivileged && row.privileged) return false;
-  if (view.tuning && row.tuned !== (view.tuning === "tuned")) return false;
+  if (view.tuning && !row.settings.includes(view.tuning)) return false;
   return view.found?.has(row.label) ?? true;
 }
 
