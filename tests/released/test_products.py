@@ -47,7 +47,8 @@ def test_a_tuning_is_ranked_and_not_repeated(take):
     take("0.2.0", "tuning")
     expected = THEN["tuning"]
     assert_predicts_as_it_did(expected["folder"], expected)
-    assert "tuned, 2 trials" in say("leaderboard tuning")
+    assert "tuned, 2 trials" in say("leaderboard tuning tuned=true")
+    assert "kept the defaults" in say("leaderboard tuning")
     assert "passed" in say("verify tuning")
     with first_engine():
         if has_been_revised(expected):

@@ -39,6 +39,9 @@ class Change:
 
 
 def _rounded(value: str) -> str:
+    """A long list keeps its ends."""
+    if len(items := value.split(",")) > 4:
+        return ",".join([*items[:2], "...", items[-1]])
     try:
         return f"{float(value):.3g}"
     except ValueError:
