@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import lnlbench_registry as registry
-from lnlbench import Needs, Suite
+from lnlbench import Suite
+
+if TYPE_CHECKING:  # reports load every suite, and this would import torch
+    from lnlbench import Needs
 
 TEN_THOUSAND = {"subset.train": 10_000}
 PROBE_DATA: list[dict[str, Any]] = [
@@ -32,7 +35,7 @@ LONG_TAIL_METHODS = (
 CHECKED_SIZES = (25, 50, 100, 200, 400)
 
 
-def needs_of(method: str) -> Needs:
+def needs_of(method: str) -> "Needs":
     kind = registry.find("methods", method).load()
     return kind.needs(kind.Settings())
 

@@ -37,8 +37,8 @@ class Credit(BaseModel):
 
     @property
     def is_own(self) -> bool:
-        """Whether lnlbench itself is its source."""
-        return self.cite == ["lnlbench"]
+        """Whether lnlbench itself is among its sources."""
+        return "lnlbench" in self.cite
 
 
 _CREDITS = TypeAdapter(dict[str, dict[str, Credit]])
