@@ -157,6 +157,15 @@ class NeedsAVoteOfEachVoter(Sound):
         return super().loss(batch) * (1 / counts).mean()
 
 
+class NeedsACheckedSample(Sound):
+    @classmethod
+    def needs(cls, settings):
+        return Needs(checks="wanted")
+
+    def loss(self, batch):
+        return super().loss(batch) / self.checks.is_checked.sum()
+
+
 class WatchesTheStem(Sound):
     def weight(self, batch):
         self.net.backbone.stem[0].weight.register_hook(lambda gradient: gradient).remove()
@@ -232,6 +241,7 @@ FAULTS = [
     ("no-noise", DividesByTheNoiseRate, "ZeroDivisionError"),
     ("grey-images", AssumesColour, "IndexError"),
     ("many-voters", NeedsAVoteOfEachVoter, "not finite"),
+    ("few-checks", NeedsACheckedSample, "not finite"),
     ("frozen-backbone", WatchesTheStem, "doesn't require gradient"),
     ("vectors", ReadsFeatureMaps, "vectors have none"),
     ("second-device", MakesATensorOnTheHost, "shape [16] that is on the host"),
