@@ -25,6 +25,7 @@ CANDIDATES = [candidate("erm"), candidate("gce")]
 
 class TimedFolds:
     labels, group, held_out = LABELS, np.arange(200), np.arange(200).reshape(5, 40)
+    is_checked = np.zeros(200, bool)
 
     def __init__(self, clock, epoch_seconds):
         self.clock, self.epoch_seconds = clock, epoch_seconds
@@ -69,7 +70,7 @@ def test_a_later_candidate_must_be_clearly_better(mistakes, winner):
     contest, _ = held(None, 0, 0)
     for trial, wrong in zip(contest.trials, (np.arange(20), 15 + np.arange(mistakes)), strict=True):
         trial.predicted[wrong] ^= 1
-    assert contest.winner(LABELS).candidate.experiment.method.name == winner
+    assert contest.winner(LABELS, 0).candidate.experiment.method.name == winner
 
 
 @pytest.mark.parametrize(("rows", "relatives", "winner"), [(4, 1, "erm"), (5, 1, "gce"), (40, 10, "erm")])
@@ -77,7 +78,15 @@ def test_it_takes_five_unrelated_samples_to_displace_the_default(rows, relatives
     contest, _ = held(None, 0, 0)
     contest.folds.group = np.arange(200) // relatives
     contest.trials[0].predicted[:rows] ^= 1
-    assert contest.winner(LABELS).candidate.experiment.method.name == winner
+    assert contest.winner(LABELS, 0).candidate.experiment.method.name == winner
+
+
+@pytest.mark.parametrize(("checked", "noise_rate", "winner"), [(40, 0.2, "erm"), (40, 0.01, "gce"), (5, 0.2, "gce")])
+def test_among_noisy_labels_the_checked_ones_decide(checked, noise_rate, winner):
+    contest, _ = held(None, 0, 0)
+    contest.folds.is_checked = np.arange(200) < checked
+    contest.trials[0].predicted[-40:] ^= 1
+    assert contest.winner(LABELS, noise_rate).candidate.experiment.method.name == winner
 
 
 def test_lengths_of_time():

@@ -11,7 +11,7 @@ from lnlbench.api.arguments import as_words
 from lnlbench.core.runs.observer import Log, Observer
 from lnlbench.own_data.fitting.budget import Budget
 from lnlbench.own_data.fitting.procedure import fit_model
-from lnlbench.own_data.fitting.report import summary
+from lnlbench.own_data.fitting.summary import summary
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def fit(words: DataWords = None, output: Output = Path("model"), time: Time = No
     with resumable():
         from lnlbench.cli.progress import BriefProgress
         from lnlbench.own_data.fitting.procedure import fit_model
-        from lnlbench.own_data.fitting.report import summary
+        from lnlbench.own_data.fitting.summary import summary
 
         with BriefProgress() as progress:
             report = fit_model(parsed, output.expanduser(), budget, force, progress)

@@ -1,5 +1,6 @@
 """Labels that somebody has checked, and that are therefore taken for true."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -27,6 +28,10 @@ class Checks:
     def none_among(cls, labels: Tensor) -> "Checks":
         nowhere = torch.zeros_like(labels, dtype=torch.bool)
         return cls(nowhere, nowhere, torch.full_like(labels, UNKNOWN))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Checks"]) -> "Checks":
+        return cls(*map(torch.cat, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def __getitem__(self, rows: Tensor | slice) -> "Checks":
         """Those of some samples, as in `checks[batch.index]`."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from lnlbench.core.contracts.checks import Checks
 from lnlbench.core.contracts.randomness import generator
 from lnlbench.core.contracts.split import Split, votes_of
 from lnlbench.core.data.holding import lineage
@@ -115,7 +116,8 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
         verdicts = _unjudged(labels)
     else:
         groups = np.unique(group, return_inverse=True)[1]
-        verdicts = judge(features, labels, numbers, picture, plainness.is_plain, groups, votes_of(*splits))
+        told = votes_of(*splits), Checks.joined([split.checks() for split in splits])
+        verdicts = judge(features, labels, numbers, picture, plainness.is_plain, groups, *told)
     is_checked, case = np.concatenate([split.is_checked for split in splits]), picture * train.num_classes + labels
     is_right = np.isin(case, case[is_checked])  # a check speaks for the copies with the same label too
     is_placeholder, is_sure = (mask & ~is_right for mask in plainness.placeholders(picture, labels, verdicts))

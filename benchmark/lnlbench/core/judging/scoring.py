@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lnlbench.core.contracts.votes import NO_VOTE, Votes
+from lnlbench.core.contracts.checks import UNKNOWN, Checks
+from lnlbench.core.contracts.votes import Votes
 from lnlbench.core.judging import outliers
 from lnlbench.core.judging.applying import Applied, apply_findings
 from lnlbench.core.judging.consensus import Consensus
@@ -59,19 +60,24 @@ def judge(
     is_doubtful: np.ndarray | None = None,
     group: np.ndarray | None = None,
     votes: Votes | None = None,
+    checks: Checks | None = None,
 ) -> Verdicts:
     """Needs at least two classes. Only rows of the training `split` that are not doubtful give evidence.
 
     Rows with the same `picture` are copies, and count as one row. No row is judged by one of its `group`, which
-    includes its copies. Each split has a noise of its own. The `given` labels may sum up `votes`.
+    includes its copies. Each split has a noise of its own. The `given` labels may sum up `votes`. The
+    `checks` among the training rows show how far to trust the others.
     """
     split = np.full(len(given), TRAINING) if split is None else split
     picture = np.arange(len(given)) if picture is None else picture
     present = np.union1d(given, votes.label[votes.is_cast].numpy() if votes else given)
+    checks = checks or Checks.none_among(torch.tensor(given))
+    present = np.union1d(present, checks.before[checks.before != UNKNOWN].numpy())
     numbers = np.searchsorted(present, given)
     # A case is a picture under one label in one split.
     keys = (picture * len(present) + numbers) * (split.max() + 1) + split
     _, rows, case = np.unique(keys, return_index=True, return_inverse=True)
+    rows[case[checks.index.numpy()]] = checks.index.numpy()
     cast = _among(present, votes[torch.from_numpy(rows)]) if votes else None
     splits, groups = split[rows], (picture if group is None else group)[rows]
     is_heard = (splits == TRAINING) if is_doubtful is None else (splits == TRAINING) & ~is_doubtful[rows]
@@ -79,7 +85,9 @@ def judge(
     vectors = _standardised(features, rows, is_heard)
 
     heard = slice(None) if is_heard.all() else testifies
-    learnt = learn(vectors[heard], labels[heard], len(present), groups[is_heard], Options(), votes=_if_any(cast, heard))
+    checks = replace(checks, before=_places(present, checks.before))[torch.from_numpy(rows)]
+    told = _if_any(cast, heard), checks[heard]
+    learnt = learn(vectors[heard], labels[heard], len(present), groups[is_heard], Options(), None, *told)
     logits = _balanced_logits(learnt, vectors, groups, is_heard)
     posterior, suggested = torch.empty_like(logits), torch.empty_like(labels)
     for number in np.unique(splits):
@@ -96,6 +104,8 @@ def judge(
         else:
             beliefs = beliefs_from(logits[own], labels[own])
         posterior[own], suggested[own] = beliefs.verdicts(), beliefs.logits.argmax(1)
+    if learnt.beliefs.settled is not None:
+        posterior[heard] = learnt.beliefs.settled
     quality, is_issue = at_label(posterior, labels).clamp(max=1), posterior.argmax(1) != labels
     strange = outliers.assess(vectors, logits, posterior, labels, testifies, torch.from_numpy(groups))
     is_counted = (testifies & ~strange.is_outlier)[case]
@@ -114,9 +124,12 @@ def judge(
 
 
 def _among(present: np.ndarray, votes: Votes) -> Votes:
-    """With the classes numbered by their place among those that are present."""
-    label = torch.searchsorted(torch.from_numpy(present), votes.label).where(votes.is_cast, NO_VOTE)
-    return replace(votes, label=label, num_classes=len(present))
+    return replace(votes, label=_places(present, votes.label), num_classes=len(present))
+
+
+def _places(present: np.ndarray, labels: Tensor) -> Tensor:
+    """Numbers the classes by their place among those that are present. Gaps stay."""
+    return torch.searchsorted(torch.from_numpy(present), labels).where(labels >= 0, labels)
 
 
 def _if_any(votes: Votes | None, rows: Tensor | slice) -> Votes | None:

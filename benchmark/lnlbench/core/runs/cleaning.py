@@ -101,7 +101,7 @@ def with_verdicts(experiment: Experiment, variant: Variant, verdicts: Verdicts, 
 def judged(features: np.ndarray, split: Split) -> Verdicts:
     """Its labels, each by the rows that are not its relatives."""
     group = None if split.group is None else pd.factorize(split.group)[0]
-    return judge(features, split.label, group=group, votes=votes_of(split))
+    return judge(features, split.label, group=group, votes=votes_of(split), checks=split.checks())
 
 
 def _by_default_encoder(experiment: Experiment, variant: Variant, report: Report) -> Inputs:

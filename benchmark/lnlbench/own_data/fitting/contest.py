@@ -12,6 +12,7 @@ from lnlbench.own_data.fitting.budget import SECONDS_TO_SAVE, Budget, OutOfTime
 from lnlbench.own_data.fitting.candidates import Candidate
 from lnlbench.own_data.fitting.folds import Folds
 from lnlbench.toolkit.folds import FOLDS
+from lnlbench.toolkit.noise_model.checking import FEWEST_CHECKS
 
 FINAL_TRAINING = 1.2 * FOLDS / (FOLDS - 1)
 """In multiples of one fold's training, with a margin."""
@@ -19,6 +20,7 @@ MOST_SCORES_UNASKED = 500_000
 """Samples times classes. Beyond them, other methods would take many times as long as the first."""
 CONFIDENCE = 0.98
 """About two standard errors. All candidates are scored on the same labels, so no fresh seed would undo a lucky win."""
+HARMLESS_NOISE = 0.03
 
 
 @dataclass(frozen=True)
@@ -56,15 +58,18 @@ class Contest:
             except LnlbenchError as error:  # such as weights that cannot be downloaded
                 self.untried[candidate.name] = str(error).rstrip(".")
 
-    def winner(self, likely_classes: np.ndarray) -> Trial:
+    def winner(self, likely_classes: np.ndarray, noise_rate: float) -> Trial:
         """Rows weigh as in a balanced score, but by likely class: a small class's labels may be mostly wrong."""
-        (default, *others), rows = self.trials, self.scored
+        (default, *others), is_checked = self.trials, self.folds.is_checked[self.scored]
+        # Noisy labels would favour a candidate that has learnt their errors over one that has learnt from the checks.
+        decides = is_checked if is_checked.sum() >= FEWEST_CHECKS and noise_rate > HARMLESS_NOISE else slice(None)
+        rows = self.scored[decides]
         labels, likely = self.folds.labels[rows], likely_classes[rows]
         sizes = np.bincount(likely)[likely].clip(min=FOLDS)
         weights = 1 / sizes if default.candidate.is_balanced else np.ones(len(rows))
         groups, group = np.unique(self.folds.group[rows], return_inverse=True)
         points = 100 * len(groups) * weights / weights.sum()  # so that the mean over the groups is the score
-        baseline, *scores = (np.bincount(group, points * (trial.predicted == labels)) for trial in self.trials)
+        baseline, *scores = (np.bincount(group, points * (trial.predicted[decides] == labels)) for trial in self.trials)
         place = winner([lead_of((own - baseline).tolist(), len(rows), CONFIDENCE) for own in scores])
         return default if place is None else others[place]
 

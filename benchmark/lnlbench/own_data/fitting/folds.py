@@ -24,7 +24,9 @@ class Folds:
         """The same rows twice, in random order and without copies. Relatives share a fold."""
         self.labels, self._images, self._vectors = images.label, images, vectors
         self.group = np.arange(len(images)) if images.group is None else pd.factorize(images.group)[0]
-        worth_scoring = math.ceil(ENOUGH_HELD_OUT * FOLDS / (self.group.max() + 1))
+        self.is_checked, self.is_spot_check = images.is_checked, images.checks().is_random.numpy()
+        enough = math.ceil(ENOUGH_HELD_OUT * FOLDS / (self.group.max() + 1))
+        worth_scoring = FOLDS if self.is_spot_check.any() else enough
         splits = list(PredefinedSplit(folds_of(self.labels, self.group)).split())[:worth_scoring]
         self._trained, self.held_out = zip(*splits, strict=True)
         self._verdicts: dict[int, Verdicts] = {}

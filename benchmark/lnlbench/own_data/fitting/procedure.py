@@ -56,15 +56,14 @@ def _fit(
     inputs = _encoded(first, variant, budget, observer)
 
     observer.note("Looking for junk, copies and wrong labels.")
-    found = inspect(np.asarray(inputs.variant.train.images), variant.train)
+    images, vectors = (each.train.with_offer_taken() for each in (variant, inputs.variant))
+    found = inspect(np.asarray(vectors.images), images)
     is_kept = found.applied.is_kept
-    images, vectors = (
-        found.with_groups(x.train).corrected(found.drawn_label).take(is_kept) for x in (variant, inputs.variant)
-    )
+    images, vectors = (found.with_groups(x).corrected(found.drawn_label).take(is_kept) for x in (images, vectors))
     _check_size(images)
     contest = Contest(Folds(images, vectors), budget, observer.note)
     contest.hold(candidates)
-    winner = contest.winner(found.suggested_label[is_kept])
+    winner = contest.winner(found.suggested_label[is_kept], found.noise_rate)
 
     experiment = winner.candidate.experiment
     handed = inputs if experiment.encoder else Inputs(variant)

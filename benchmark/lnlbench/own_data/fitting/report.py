@@ -1,4 +1,4 @@
-"""What `fit` found, as `fit.json` holds it and in plain lines."""
+"""What `fit` found, as `fit.json` holds it."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from lnlbench.core.config.words import as_word
 from lnlbench.core.contracts.split import Split
-from lnlbench.core.display.numbers import counted, duration, span
 from lnlbench.core.inputs.kinds import kind_of
 from lnlbench.core.judging.inspection import Inspection
 from lnlbench.core.results.scores import Figure
@@ -40,6 +39,7 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
     likeliest = np.where(found.is_label_issue, found.suggested_label, found.given_label)[is_kept]
     relabelled = int((found.applied.label != found.given_label)[is_kept].sum())
     all_labels, all_groups = np.r_[held_out, outliers], np.r_[group, -1 - np.arange(len(outliers))]
+    is_spot_check = contest.folds.is_spot_check[rows]
 
     def scores(trial: Trial) -> dict[str, Any]:
         """An outlier may be a hard sample of its class. So at an interval's lower end, each counts as a mistake."""
@@ -52,6 +52,7 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
             "balanced": _widened(
                 Figure.balanced(hits, held_out, group), Figure.balanced(at_worst, all_labels, all_groups)
             ),
+            "true_accuracy": _stated(hits[is_spot_check], group[is_spot_check]),
         }
 
     metric = headline(result)
@@ -64,6 +65,8 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
         "relabelled": relabelled if winner.candidate.experiment.train.cleaning == "relabel" else 0,
         "held_out": len(held_out),
         "held_out_groups": len(np.unique(group)),
+        "checked": int(found.is_checked.sum()),
+        "spot_checks": int(is_spot_check.sum()),
         "winner": scores(winner),
         "candidates": list(map(scores, contest.trials)),
         "untried": contest.untried,
@@ -82,36 +85,12 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
     }
 
 
+def _stated(hits: np.ndarray, group: np.ndarray) -> dict[str, Any] | None:
+    if not len(hits):
+        return None
+    figure = Figure.of(hits, group)
+    return {"value": figure.value, "interval": list(figure.interval)}
+
+
 def _widened(figure: Figure, at_worst: Figure) -> dict[str, Any]:
     return {"value": figure.value, "interval": [at_worst.interval[0], figure.interval[1]]}
-
-
-def summary(report: dict[str, Any]) -> str:
-    winner, ceiling, test = report["winner"], report["ceiling"], report["test"]
-    gone = ", ".join(f"{count:,} {reason}" for reason, count in report["set_aside"].items() if count)
-    changed = f"; it changed {counted(report['relabelled'], 'label')}" if report["relabelled"] else ""
-    left_out = f"{report['left_out']:,} of the files and rows, before the audit"
-    lines = [
-        *[("left out", left_out)] * bool(report["left_out"]),
-        ("set aside", f"{sum(report['set_aside'].values()):,} of {report['samples']:,}" + (gone and f": {gone}")),
-        ("winner", f"{winner['name']}, of {counted(len(report['candidates']), 'candidate')}{changed}"),
-        *(("not tried", f"{name}: {reason}") for name, reason in report["untried"].items()),
-        ("accuracy", f"{_figure(winner['accuracy'])}, and balanced over the classes {_figure(winner['balanced'])}"),
-        ("", f"With 95% intervals, this is its agreement with {report['held_out']:,} held-out labels as given."),
-    ]
-    if (groups := report["held_out_groups"]) < report["held_out"]:
-        lines.append(("", f"They form {groups:,} groups. Relatives were held out together, and count as one."))
-    if ceiling["accuracy"] < 100:
-        best = "a faultless model would score about {accuracy:.0f}%, and balanced {balanced:.0f}%.".format(**ceiling)
-        doubt = f"About {report['noise_rate']:.1%} of the labels look wrong. If so, this understates its accuracy:"
-        lines += [("", doubt), ("", best)]
-    lines.append(("", "To know more, check some new samples and run `lnlbench evaluate` on them."))
-    if test:
-        lines.append(
-            ("test", f"{test['metric']} {_figure(test)}" + ", on labels that are noisy too" * test["is_noisy"])
-        )
-    return "\n".join(f"{name:<11}{text}" for name, text in [*lines, ("time", duration(report["seconds"]))])
-
-
-def _figure(figure: dict[str, Any]) -> str:
-    return f"{figure['value']:.1f}% ({span(figure['interval'])})"

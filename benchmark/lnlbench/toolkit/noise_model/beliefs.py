@@ -29,12 +29,16 @@ class Beliefs(NamedTuple):
     noise: Explanation
     chances: Tensor | None = None
     """Where the labels sum up votes, the chance of those votes under each label."""
+    settled: Tensor | None = None
+    """The posterior, where checked labels have shown how far to trust the rest."""
 
     def posterior(self, sharpness: float) -> Tensor:
         """From its label too. A sharpness above 1 lets the sample count for more, as far as there is noise at all.
 
         People err on the samples that are hard for the model too, and calibrated scores explain such errors away.
         """
+        if self.settled is not None:
+            return self.settled
         sharpness = 1 + (sharpness - 1) * min(1, self.noise.rate / RATE_THAT_BLURS)
         of_labels = chances_under(self.noise.transition, self.labels, self.chances)
         return (sharpness * self.logits + of_labels.log()).softmax(1)

@@ -2,6 +2,7 @@
 
 Witnesses score each sample without having seen it or its relatives. The labels are explained from those scores once as
 right and once as noisy. Only if noise is clearly the likelier do the witnesses learn again, from the inferred classes.
+Checked labels come last: they correct what was inferred, and the witnesses learn that.
 """
 
 from collections.abc import Sequence
@@ -9,17 +10,21 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from lnlbench.core.contracts.checks import UNKNOWN, Checks
 from lnlbench.core.contracts.votes import Votes
 from lnlbench.toolkit.folds import judging_folds
 from lnlbench.toolkit.noise_model.beliefs import LEAST_GAIN, Beliefs, if_noisy, if_right, log_shares_of
+from lnlbench.toolkit.noise_model.checking import instructive, posterior_after
 from lnlbench.toolkit.noise_model.classifier import Classifier
-from lnlbench.toolkit.noise_model.explanation import Explanation, explain
+from lnlbench.toolkit.noise_model.clues import Hearsay
+from lnlbench.toolkit.noise_model.explanation import RATE_WITHOUT_NOISE, Explanation, explain
 from lnlbench.toolkit.noise_model.panel import Panel
 from lnlbench.toolkit.noise_model.rounds import Round
-from lnlbench.toolkit.noise_model.routes import likeliest_routes
+from lnlbench.toolkit.noise_model.routes import TINY, even_routes, likeliest_routes
 from lnlbench.toolkit.noise_model.voters import Consensus, consensus_of
 from lnlbench.toolkit.targets import one_hot
 
@@ -30,6 +35,7 @@ FIRST_CREDIT, LATER_CREDIT = 0.6, 30.0
 trust in each therefore stays near what it earned at first."""
 EVIDENCE_FOR_HALF = 10
 SETTLED = 0.01
+CHANGES_FOR_ALL = 0.1
 LEAST_INDEPENDENCE = 0.25
 FEWEST_ERRORS, LOSS_PER_ERROR, MORE_ERRORS = 1.5, 0.5, 1.5
 
@@ -67,16 +73,22 @@ def learn(
     options: Options,
     targets: Tensor | None = None,
     votes: Votes | None = None,
+    checks: Checks | None = None,
 ) -> Learnt:
     """The features should be standardised. The witnesses first learn the `targets`, or else the labels.
 
     With `votes`, the noise is the errors that voters share: it lies between the true class and the one that they saw.
+    With `checks`, it is that of the labels as they were before.
     """
-    given, fold = one_hot(labels, num_classes), judging_folds(labels.cpu().numpy(), groups)
+    newest, fold = labels, judging_folds(labels.cpu().numpy(), groups)
+    if checks := instructive(checks, labels):
+        labels = torch.where(checks.before == UNKNOWN, labels, checks.before)
+    shares = given = one_hot(labels, num_classes)
     panel = Panel(features, given, fold, options.shrinkages, options.means_only)
     chances = None
     if votes is not None and not votes.are_plain_labels:
-        chances, seen = _consensus(Round(panel, labels, votes.shares() if targets is None else targets), votes)
+        shares = votes.shares()
+        chances, seen = _consensus(Round(panel, labels, shares if targets is None else targets), votes)
         labels, targets = seen.argmax(1), seen if targets is None else targets
     first = Round(panel, labels, given if targets is None else targets, chances)
     trusting = first.beliefs(if_right(first.evidence, FIRST_CREDIT * first.credit))
@@ -93,6 +105,10 @@ def learn(
     else:
         sureness, last, beliefs = 1.0, first, trusting
     weights = first.balanced_weights(trusting).lerp(last.balanced_weights(beliefs), sureness)
+    if checks:
+        hearsay = Hearsay(beliefs, options.sharpness, trusting.logits, shares)
+        beliefs, weights = _learn_settled(panel, posterior_after(checks, newest, features, hearsay), beliefs, weights)
+        beliefs = beliefs._replace(labels=newest)
     panel.classifier.weight = weights.mean(0)
     return Learnt(panel.classifier, log_shares_of(beliefs.logits), beliefs, fold, weights)
 
@@ -126,6 +142,23 @@ def _learn_again(
     if keeps_trust or not options.rounds:
         return latest, beliefs
     return latest, believed(latest, credit, beliefs.noise.routes, beliefs.noise)
+
+
+def _learn_settled(panel: Panel, posterior: Tensor, earlier: Beliefs, weights: Tensor) -> tuple[Beliefs, Tensor]:
+    """The witnesses learn the posterior. The fewer verdicts it changes, the more of the earlier `weights` stays."""
+    classes, heard = posterior.shape[1], Round(panel, posterior.argmax(1), posterior)
+    credit = normalize(heard.credit, p=1, dim=0).lerp(normalize(earlier.noise.trust, p=1, dim=0), 0.5)
+    later = heard.beliefs(if_right(heard.evidence, LATER_CREDIT * credit))
+    share = min(1, float((later.labels != earlier.verdicts().argmax(1)).float().mean()) / CHANGES_FOR_ALL)
+    counts = posterior.T @ one_hot(earlier.labels, classes)
+    errors = counts.clone().fill_diagonal_(0)
+    noise = earlier.noise._replace(
+        rates=(errors.sum(1) / counts.sum(1).clamp(min=TINY)).clamp(RATE_WITHOUT_NOISE, 1 - RATE_WITHOUT_NOISE),
+        routes=normalize(errors + even_routes(errors), p=1),
+        rate=float(errors.sum() / counts.sum()),
+    )
+    beliefs = earlier._replace(logits=earlier.logits.lerp(later.logits, share), noise=noise, settled=posterior)
+    return beliefs, weights.lerp(heard.balanced_weights(later), share)
 
 
 def _sureness(evidence: float) -> float:

@@ -21,7 +21,7 @@ from lnlbench_plugins.methods.solved import ClassWeight, single_step
 class Modelled(Method):
     @classmethod
     def needs(cls, settings: Any) -> Needs:
-        return Needs(votes=True)
+        return Needs(votes=True, checks="wanted")
 
     @classmethod
     def idle_settings(cls, settings: Any, is_vectors: bool) -> Collection[str]:
@@ -47,7 +47,9 @@ class Modelled(Method):
         self.judge(ood_score=strangeness(inputs, self.targets))
 
     def fit_to(self, features: Tensor, options: Options, targets: Tensor | None = None) -> Learnt:
-        learnt = learn(features, self.data.labels, self.num_classes, self.data.groups, options, targets, self.votes)
+        # Features that were trained on the checked labels would flatter every clue to them.
+        told = self.votes, self.checks if targets is None else None
+        learnt = learn(features, self.data.labels, self.num_classes, self.data.groups, options, targets, *told)
         self.classifier, self.log_prior = learnt.classifier, learnt.log_shares
         self.transition = learnt.beliefs.noise.transition
         if not self.votes.are_plain_labels:  # that matrix holds only the errors which the voters share
@@ -56,7 +58,10 @@ class Modelled(Method):
         return learnt
 
     def report(self, beliefs: Beliefs) -> None:
-        self.targets, verdicts = beliefs.posterior(self.settings.sharpness), beliefs.verdicts()
+        self.targets, verdicts = (
+            torch.where(self.checks.is_checked[:, None], one_hot(self.data.labels, self.num_classes), posterior)
+            for posterior in (beliefs.posterior(self.settings.sharpness), beliefs.verdicts())
+        )
         quality = at_label(verdicts, self.data.labels).clamp(max=1)
         self.judge(clean=verdicts.argmax(1) == self.data.labels, quality=quality)
         self.log(noise_rate=self.noise_estimates()["noise_rate"])
