@@ -1,5 +1,6 @@
 """Galleries in a browser that keeps its storage from tab to tab, opened as files or from a server."""
 
+import os
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -10,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import CHROMIUM
 from tests.findings.albums import CLASSES, album
+
+FIREFOX = os.environ.get("LNLBENCH_TEST_FIREFOX")
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -27,12 +30,15 @@ def served(folder):
             server.shutdown()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    if CHROMIUM is None:
+    """Chromium, unless LNLBENCH_TEST_FIREFOX names an ordinary Firefox, which Playwright drives by WebDriver BiDi."""
+    if not (FIREFOX or CHROMIUM):
         pytest.skip("needs Chromium: apt-get install chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as launched:
-        yield launched
+    with sync_playwright() as playwright:
+        kind, channel = (playwright.firefox, "moz-firefox") if FIREFOX else (playwright.chromium, None)
+        with kind.launch(executable_path=FIREFOX or CHROMIUM, channel=channel) as launched:
+            yield launched
 
 
 class Reviewer:
@@ -50,9 +56,9 @@ class Reviewer:
         self._context.close()
         assert self._errors == []
 
-    def open(self, folder="audit"):
+    def open(self, folder="audit", view="labels"):
         page = self._context.new_page()
-        page.goto(f"{self._root}/{folder}/gallery.html")
+        page.goto(f"{self._root}/{folder}/gallery.html#view={view}")
         return page
 
     def _check(self, request):
@@ -64,16 +70,6 @@ class Reviewer:
 def reviewer(browser, tmp_path):
     with Reviewer(browser, tmp_path.as_uri()) as person:
         yield person
-
-
-@pytest.fixture(params=["file", "server"])
-def root(request, tmp_path):
-    """The address of the test's folder."""
-    if request.param == "file":
-        yield tmp_path.as_uri()
-    else:
-        with served(tmp_path) as address:
-            yield address
 
 
 def noisy_album(root, count=30):
@@ -99,5 +95,5 @@ def expect_reviewed(page, count):
 def download(page, button, folder):
     with page.expect_download() as event:
         page.click(button)
-    event.value.save_as(file := folder / "downloads" / event.value.suggested_filename)
+    event.value.save_as(file := folder / "Downloads" / event.value.suggested_filename)
     return file

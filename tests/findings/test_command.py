@@ -1,11 +1,15 @@
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
 from lnlbench import LnlbenchError, UsageError
 from lnlbench.core.backbones import catalogue, weights
+from lnlbench.core.config.resolve import resolve_data
+from lnlbench.core.contracts.protocol import TrainSettings
+from lnlbench.core.data.variant import build_variant
 from lnlbench.core.inputs.images import encoder
 from lnlbench.core.results.folder import RunFolder
 from tests.findings.albums import CLASSES, COLUMNS, WRONG, album, audit, issues, lnlbench, messy_album, read_back
@@ -75,20 +79,26 @@ def test_an_audit_writes_neither_into_the_data_nor_over_its_input(tmp_path):
 @pytest.mark.parametrize("damage", [lambda old: old[:200], lambda old: old[:200].ljust(len(old), b"\0")])
 def test_a_damaged_store_of_features_is_never_served_and_heals(part, damage, tmp_path, seen):
     album(tmp_path / "photos")
-    audit()
+    images = build_variant(*resolve_data({"dataset": "folder", "dataset.path": "photos"}), False).train.images
+
+    def encoded():
+        return np.asarray(encoder.ImageEncoder(encoder.DEFAULT, TrainSettings()).vectors(images))
+
+    whole = encoded().copy()
     (file,) = (file for file in tmp_path.glob(f"cache/features/*/{part}/*") if file.stat().st_size)
     file.write_bytes(damage(file.read_bytes()))
-    audit("--output again")
-    audit("--output once-more")
-    assert issues(tmp_path / "again") == issues(tmp_path / "audit") and seen["images"] == 80
+    assert (encoded() == whole).all() and (encoded() == whole).all() and seen["images"] == 80
 
 
 def test_data_without_paths_is_named_by_index(tmp_path):
-    lnlbench("audit dataset=digits train.image_size=8 --shown 3")
+    lnlbench("audit dataset=digits subset.train=300 subset.test=100 train.image_size=8 --shown 3 --apply")
     rows = issues(tmp_path / "audit", "index")
-    assert sorted(int(row["index"]) for row in rows[:1297]) == list(range(1297))
-    assert [row["split"] for row in rows] == ["train"] * 1297 + ["test"] * 500
+    assert len(indices := {int(row["index"]) for row in rows[:300]}) == 300 and 1200 < max(indices) < 1297
+    assert [row["split"] for row in rows] == ["train"] * 300 + ["test"] * 100
     assert sum(row["is_near_duplicate_issue"] == "True" for row in rows) < 0.02 * len(rows)
+    table = pd.read_csv("audit/corrected.csv").query("split == 'train'")
+    train = build_variant(*resolve_data({"dataset": "digits", "corrections.path": "audit/corrected.csv"})).train
+    assert dict(zip(train.source_index, train.label, strict=True)) == table.set_index("index").label.to_dict()
 
 
 def test_a_method_judges_every_image_and_its_run_is_audited_after_both_have_moved(tmp_path):

@@ -130,11 +130,16 @@ def test_on_a_phone_a_class_is_emptied_and_the_table_still_trains(browser, tmp_p
     assert set(read_back(table, photos).values()) == set(CLASSES)
 
 
-def test_embeddings_are_reviewed_by_name(reviewer, tmp_path):
+def test_embeddings_are_reviewed_by_name(reviewer, tmp_path, monkeypatch):
     rng, labels = np.random.default_rng(0), np.arange(2).repeat(20)
     features = rng.normal(3 * rng.normal(size=(2, 24))[labels])
-    lnlbench.audit(features, np.r_[1, labels[1:]], output="audit")
+    lnlbench.audit(features, given := np.r_[1, labels[1:]], output="audit")
     page = reviewer.open()
     assert names(page) == ["row 0"]
     press(page, "a")
-    assert download(page, "#download", tmp_path).read_text("utf-8-sig").split()[:2] == ["index,label", "0,0"]
+    header, first, *_ = csv.reader((table := download(page, "#download", tmp_path)).read_text("utf-8-sig").split())
+    assert header == ["index", "label", "sample_key", "is_checked", "checked_as", "label_before"]
+    assert first[:2] + first[3:] == ["0", "0", "True", "suspect", "1"]
+    monkeypatch.setenv("HOME", str(tmp_path))
+    call = page.locator("#steps code").last.text_content()
+    assert table.name in call and eval(call, {"lnlbench": lnlbench, "YOUR_DATA": (features, given)}).is_checked[0]

@@ -5,15 +5,16 @@ import shutil
 
 from playwright.sync_api import expect
 
-from tests.findings.albums import CLASSES, album, audit, messy_album, read_back
-from tests.findings.reviewing import Reviewer, download, expect_reviewed, names, noisy_album, press
+from lnlbench.toolkit.tables import read_table
+from tests.findings.albums import CLASSES, WRONG, album, audit, messy_album, read_back
+from tests.findings.reviewing import Reviewer, download, expect_reviewed, names, noisy_album, press, served
 
 
-def test_two_tabs_reopening_a_new_audit_and_a_colleague(browser, root, tmp_path):
+def test_two_tabs_reopening_a_new_audit_and_a_colleague(browser, tmp_path):
     photos = tmp_path / "photos"
     wrong = noisy_album(photos)
     audit()
-    with Reviewer(browser, root) as first, Reviewer(browser, root) as colleague:
+    with served(tmp_path) as site, Reviewer(browser, tmp_path.as_uri()) as first, Reviewer(browser, site) as colleague:
         one, other = first.open(), first.open()
         order = names(one)
         press(one, "a" * 18 + "rx")
@@ -47,6 +48,7 @@ def test_two_tabs_reopening_a_new_audit_and_a_colleague(browser, root, tmp_path)
         assert labels[renamed.relative_to(photos).as_posix()] == wrong[order[0]] and order[19] not in labels
 
         theirs = colleague.open()
+        expect(theirs.locator(".suspect img").nth(3)).to_have_js_property("naturalWidth", 12)
         for name in order[18], order[20]:
             theirs.get_by_label(name, exact=True).locator(".accept").click()
         page.click("#view-labels")
@@ -63,10 +65,10 @@ def test_two_tabs_reopening_a_new_audit_and_a_colleague(browser, root, tmp_path)
 
 
 def test_accepting_all_and_starting_over_can_be_undone_after_a_reload(reviewer, tmp_path):
-    noisy_album(tmp_path / "photos")
+    album(tmp_path / "photos")
     audit()
     page = reviewer.open()
-    for button, reviewed in (("#accept-all", 30), ("#reset", 0), ("#undo", 30), ("#undo", 0)):
+    for button, reviewed in (("#accept-all", 4), ("#reset", 0), ("#undo", 4), ("#undo", 0)):
         page.click(button)
         page.reload()
         expect_reviewed(page, reviewed)
@@ -75,7 +77,7 @@ def test_accepting_all_and_starting_over_can_be_undone_after_a_reload(reviewer, 
     review = download(page, "#save", tmp_path)
     page.click("#reset")
     page.set_input_files("#review-file", review)
-    expect_reviewed(page, 30)
+    expect_reviewed(page, 4)
 
 
 def test_full_storage_is_announced_and_the_review_can_still_be_saved(reviewer, tmp_path):
@@ -114,6 +116,27 @@ def test_a_file_that_is_no_review_changes_nothing(reviewer, tmp_path):
         expect_reviewed(page, 1)
 
 
+def test_a_check_outlives_a_later_acceptance_in_bulk_and_a_move_of_its_file(reviewer, tmp_path):
+    album(photos := tmp_path / "photos")
+    audit()
+    page = reviewer.open()
+    kept, moved = names(page)[:2]
+    page.click("#accept-all")
+    review = json.loads(download(page, "#save", tmp_path).read_text())
+    press(page, "u")
+    page.reload()
+    press(page, "ra")
+    review["decisions"] = [decision | {"time": 2**45} for decision in review["decisions"]]
+    page.set_input_files("#review-file", {"name": "a", "mimeType": "", "buffer": json.dumps(review).encode()})
+    expect_reviewed(page, 4)
+    (photos / moved).rename(photos / WRONG[moved] / "moved.png")
+    audit()
+    page.reload()
+    table = read_table(download(page, "#download", tmp_path), {name: [name] for name in ("label", "label_before")})
+    checks = [labels for labels in zip(*table.columns.values(), strict=True) if labels[1]]
+    assert sorted(checks) == sorted([(kept.partition("/")[0],) * 2, (WRONG[moved], moved.partition("/")[0])])
+
+
 def test_a_renamed_class_keeps_what_still_applies_and_names_the_rest(reviewer, tmp_path):
     album(photos := tmp_path / "photos", wrong={f"{CLASSES[0]}/a.png": CLASSES[1], f"{CLASSES[1]}/b.png": CLASSES[0]})
     audit()
@@ -133,7 +156,7 @@ def test_the_last_copy_is_never_left_out_for_one_that_has_gone(reviewer, tmp_pat
     for copy in copies[1:]:
         shutil.copy(photos / copies[0], photos / copy)
     audit()
-    page = reviewer.open()
+    page = reviewer.open(view="copies")
     page.locator(".member").filter(has_text="y.png").locator(".choice").click()
     assert read_back(download(page, "#download", tmp_path), photos).keys() & copies == {copies[2]}
     (photos / copies[2]).unlink()
@@ -147,7 +170,7 @@ def test_deleting_a_file_that_was_left_out_spares_the_identical_one(reviewer, tm
     album(photos := tmp_path / "photos", wrong={})
     shutil.copy(photos / CLASSES[0] / "0.png", copy := photos / CLASSES[0] / "x.png")
     audit()
-    page = reviewer.open()
+    page = reviewer.open(view="copies")
     page.get_by_label(f"Enlarge {CLASSES[0]}/x.png").click()
     press(page, "x")
     expect_reviewed(page, 1)
@@ -183,5 +206,6 @@ def test_a_review_of_release_0_2_gives_the_table_that_it_gave(reviewer, tmp_path
         bring_back()
         expect_reviewed(page, 5)
         assert read_back(download(page, "#download", tmp_path), photos) == expected
+        expect(page.locator("#message")).to_contain_text(" 0 of them checked")  # it may have accepted them in bulk
         page.click("#reset")
         expect_reviewed(page, 0)

@@ -24,7 +24,7 @@ from lnlbench.core.data.places import places_of
 from lnlbench.core.errors import UsageError
 from lnlbench.core.outputs import OutputFile
 from lnlbench.core.readers.ballots import array_ballots, votes_by_text
-from lnlbench.core.readers.roles import CHECKED_LABEL
+from lnlbench.core.readers.roles import CHECKED_LABEL, LABEL_BEFORE
 from lnlbench.core.results.folder import RunFolder
 from lnlbench.core.runs.launch import launch
 from lnlbench.core.runs.lock import reserving
@@ -152,10 +152,11 @@ def _run_among(data: tuple[Any, ...]) -> Path | None:
 def _in_callers_terms(findings: Findings, labels: Any, checked_labels: Any) -> pd.DataFrame:
     """Numbered as the samples were, and with labels of their type in place of class names."""
     table = findings.table().set_axis(findings.source_index[findings.source_order])
-    if (are_votes := array_ballots(labels, "The given labels")) or checked_labels is not None:
+    is_corrected = findings.inspection.is_checked.any() or findings.recipe.corrections.path
+    if (are_votes := array_ballots(labels, "The given labels")) or is_corrected:
         label_of = votes_by_text([[] if checked_labels is None else np.asarray(checked_labels, object)])
         label_of |= votes_by_text(labels if are_votes else [np.asarray(labels, object)])
-        names = [name for name in ("given_label", "suggested_label", "consensus_label") if name in table]
+        names = [name for name in ("given_label", "suggested_label", "consensus_label", LABEL_BEFORE) if name in table]
         return table.assign(**{name: table[name].map(lambda text: label_of.get(text, text)) for name in names})
     given = np.asarray(labels)[table.index]
     label_of = dict(zip(table["given_label"], given, strict=True))

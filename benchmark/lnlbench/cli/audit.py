@@ -39,6 +39,7 @@ def audit(
     \b
     lnlbench audit dataset=folder dataset.path=photos --output audit
     lnlbench audit dataset=csv dataset.path=tickets.csv --apply
+    lnlbench audit dataset=folder dataset.path=photos corrections.path=corrected.csv
     lnlbench audit dataset=folder dataset.path=photos method=dividemix --output audit
     lnlbench audit runs/folder/erm/1a2b3c4d5e6f --output audit
     """
@@ -53,7 +54,6 @@ def audit(
 
 
 def _split(arguments: list[str]) -> tuple[Path | None, Words]:
-
     if arguments and not is_word(arguments[0]):
         run = Path(arguments[0]).expanduser()
         if not (run / "config.yaml").exists() and not any(run.glob("**/model.safetensors")):
@@ -79,6 +79,7 @@ def _print_summary(findings: "Findings", outputs: "Outputs") -> None:
     annotators = findings.voting.worded() if findings.voting else []
     lines = {
         "data": findings.scope,
+        "checked": found.is_checked.any() and findings.checked,
         "issues": f"{issues:,}; an estimated {found.noise_rate:.1%} of the training labels are wrong",
         "sure": issues and f"{sure:,} of them",
         "confused": ", ".join(pairs),
@@ -90,6 +91,7 @@ def _print_summary(findings: "Findings", outputs: "Outputs") -> None:
         "people": annotators and f"{outputs.folder / ANNOTATORS} and {CONFUSIONS}",
         "gallery": outputs.folder / GALLERY,
         "corrected": outputs.apply and outputs.folder / CORRECTED,
+        "next": "open the gallery, which leads through a review to the command that trains a model",
     }
     for note in findings.notes(outputs.apply):
         console(errors=True).print(note)

@@ -21,7 +21,8 @@ def data_places(config: Mapping[str, Any]) -> list[Path]:
 
     Only a source of the user's own data has a title. The path of a published one is merely where the search starts.
     """
-    sections = [section for key in ("dataset", "ood", "noise") if (section := config.get(key)) and section.get("path")]
+    keys = "dataset", "ood", "noise", "corrections"
+    sections = [section for key in keys if (section := config.get(key)) and section.get("path")]
     places = [(Path(section["path"]).expanduser(), "title" in section) for section in sections]
     return [place for place, is_own in places if is_own or os.path.isfile(place)]  # noqa: PTH113  (never raises)
 

@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from lnlbench.core.config.corrections import CorrectionsSettings
 from lnlbench.core.config.identity import digest, run_id
 from lnlbench.core.config.tuning import TuningSettings
 from lnlbench.core.config.words import FROM, as_word, flatten
@@ -106,6 +107,7 @@ class Recipe:
     validation: ValidationSettings
     subset: SubsetSettings
     votes: VotesSettings
+    corrections: CorrectionsSettings
     checked: CheckedSettings
     """It changes no label until a run asks, so it is no part of the recipe's words."""
     device: str
@@ -115,6 +117,7 @@ class Recipe:
         """Words that rebuild it. Settings at their defaults are left out, so a new setting changes no old recipe."""
         base = vars(self.dataset.kind).get("base")  # not inherited: a preset's subclass may load other data
         words = _words("dataset", base or self.dataset.name, self.dataset.settings.changed())
+        words += _words("corrections", None, self.corrections.changed())
         words += _words("subset", None, self.subset.changed())
         for key, choice in self.corruptions().items():
             if choice:
@@ -230,6 +233,7 @@ class Experiment:
             "validation": {key: value for key, value in self.recipe.validation if key in ("size", "labels") or value},
             "subset": self.recipe.subset.model_dump(mode="json"),
             **({"votes": votes} if (votes := self.recipe.votes.changed()) else {}),
+            **({"corrections": table} if (table := self.recipe.corrections.config()) else {}),
             **({"checked": checked} if (checked := self.recipe.checked.changed()) else {}),
             **({"tuning": self.tuning.model_dump(mode="json")} if self.tuning else {}),
             "seed": self.seed,

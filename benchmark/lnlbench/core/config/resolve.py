@@ -9,6 +9,7 @@ from lnlbench.core.backbones import mlp
 from lnlbench.core.backbones.catalogue import has_weights
 from lnlbench.core.config.backbone import choose_backbone
 from lnlbench.core.config.choose import choose, choose_optional, pick_from
+from lnlbench.core.config.corrections import CorrectionsSettings
 from lnlbench.core.config.experiment import (
     CheckedSettings,
     Experiment,
@@ -93,6 +94,7 @@ def _recipe(words: Words) -> Recipe:
         build_settings(ValidationSettings, "validation", "validation", fields_of(words, "validation")),
         build_settings(SubsetSettings, "subset", "subset", fields_of(words, "subset")),
         build_settings(VotesSettings, "votes", "votes", fields_of(words, "votes")),
+        build_settings(CorrectionsSettings, "corrections", "corrections", fields_of(words, "corrections")),
         build_settings(CheckedSettings, "checked", "checked", fields_of(words, "checked")),
         build_settings(TrainSettings, "train", "train", {"device": words.get("train.device", "auto")}).device,
     )

@@ -6,7 +6,7 @@ from lnlbench.core.config.words import FROM, Words
 from lnlbench.core.errors import LnlbenchError
 
 PICKERS_OF_DATA = ("dataset", "imbalance", "ood", "noise")
-OF_DATA = (*PICKERS_OF_DATA, "validation", "subset", "votes", "checked", "seed", "data_seed")
+OF_DATA = (*PICKERS_OF_DATA, "validation", "subset", "votes", "corrections", "checked", "seed", "data_seed")
 
 
 def stored_method(words: Words) -> Words:

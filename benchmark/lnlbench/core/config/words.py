@@ -11,7 +11,7 @@ from lnlbench.core.errors import UsageError
 Words = dict[str, Any]
 
 PICKERS = ("method", "dataset", "imbalance", "ood", "noise", "protocol", "backbone")
-SECTIONS = ("train", "validation", "subset", "votes", "checked", "tuning")
+SECTIONS = ("train", "validation", "subset", "votes", "corrections", "checked", "tuning")
 SCALARS = ("encoder", "seed", "data_seed", "config")
 GROUP_OF_KEY = {
     "method": "methods",

@@ -9,7 +9,8 @@ from lnlbench.core.outputs import data_places
 
 def places_of(recipe: Recipe) -> list[Path]:
     choices = {"dataset": recipe.dataset, **recipe.corruptions()}
-    return data_places({key: choice and choice.config() for key, choice in choices.items()})
+    config = {key: choice and choice.config() for key, choice in choices.items()}
+    return data_places(config | {"corrections": recipe.corrections.config()})
 
 
 def image_folders(recipe: Recipe, variant: Variant) -> list[Path]:

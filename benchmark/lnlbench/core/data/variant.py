@@ -11,6 +11,7 @@ from lnlbench.core.config.experiment import Recipe
 from lnlbench.core.contracts.images import digest_of
 from lnlbench.core.contracts.source import DatasetSource
 from lnlbench.core.contracts.split import Split, without_tests
+from lnlbench.core.data.corrections import with_corrections
 from lnlbench.core.data.corrupt import corrupt
 from lnlbench.core.data.holding import hold_out, hold_out_for_testing, in_holding_order, named, without_shared_images
 from lnlbench.core.data.load import load_splits, naming_all
@@ -109,16 +110,19 @@ def build_variant(recipe: Recipe, seed: int, hold_out_test: bool = True) -> Vari
     name, source = recipe.dataset.name, recipe.dataset.kind(recipe.dataset.settings)
     # Users' own test images are needed even by a run without them, whose training must leave out their relatives.
     with_tests = source.is_own or recipe.subset.test != 0
-    splits, skipped = load_splits(source, with_tests)
-    if source.is_own and not source.is_shuffled:
+    splits, skipped = load_splits(source, with_tests or bool(recipe.corrections.path))
+    if is_raw := source.is_own and not source.is_shuffled:
         splits = related_splits(splits)
-        if hold_out_test:
-            splits, shared = without_shared_images(splits)
-            skipped += shared
-            for key in sorted(splits.keys() - without_tests(splits).keys()):
-                if (test := splits[key]).votes is not None and test.true_label is not None:
-                    skipped += named(test.take(test.is_open_set), key, "held out for testing, but of no class")
-                    splits[key] = with_true_labels(test, "The test split")
+    if recipe.corrections.path:
+        splits, unlisted = with_corrections(splits, recipe)
+        skipped += unlisted
+    if is_raw and hold_out_test:
+        splits, shared = without_shared_images(splits)
+        skipped += shared
+        for key in sorted(splits.keys() - without_tests(splits).keys()):
+            if (test := splits[key]).votes is not None and test.true_label is not None:
+                skipped += named(test.take(test.is_open_set), key, "held out for testing, but of no class")
+                splits[key] = with_true_labels(test, "The test split")
     train, noisy = splits.pop("train"), set(source.noisy_splits)
     if "test" not in splits and hold_out_test and with_tests:
         if (share := getattr(source.settings, "test_size", None)) is None:
@@ -151,7 +155,7 @@ def build_variant(recipe: Recipe, seed: int, hold_out_test: bool = True) -> Vari
 
 
 def _corrupted(train: Split, source: DatasetSource, recipe: Recipe, seed: int) -> tuple[Split, list[str]]:
-    if not source.is_shuffled or recipe.votes.changed():
+    if not (source.is_shuffled or recipe.corrections.path) or recipe.votes.changed():
         train = aggregated(train, recipe.votes.aggregator, seed)
     if source.is_shuffled and not any(recipe.corruptions().values()):
         return train, []

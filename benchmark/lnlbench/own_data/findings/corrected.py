@@ -8,25 +8,37 @@ from typing import Self
 
 import numpy as np
 
+from lnlbench.core.data.corrections import SAMPLE_KEY, sample_keys
 from lnlbench.core.readers.group_names import GROUP, written_groups
+from lnlbench.core.readers.roles import CHECK_ROLES, CHECKED_AS, LABEL_BEFORE, RANDOM, SUSPECT
 from lnlbench.core.readers.sheets import safe_cell
 from lnlbench.own_data.findings.findings import Findings
 from lnlbench.toolkit.split_names import SPLITS
 from lnlbench.toolkit.tables import csv_text
 
 _line = csv.writer(SimpleNamespace(write=str)).writerow
+CHECK_CELLS = {"": ",False,,", RANDOM: f",True,{RANDOM},", SUSPECT: f",True,{SUSPECT},"}
+"""By the way in which a row was checked."""
 
 
 @dataclass(frozen=True)
 class LabelTable:
-    """The file's text in pieces. A row's line is its `before`, one of `label_cells` and its `after`."""
+    """The file's text in pieces.
+
+    A row's line is its `before`, one of `label_cells`, its `after`, one of `CHECK_CELLS` and one of `last_cells`.
+    """
 
     header: str
-    """What names the row, any text, its label, its split if there are several, and its group if any have relatives."""
+    """What names the row, any text, its label, any split and group, its key and its check."""
     label_cells: np.ndarray
     before: np.ndarray
     """None in a split that a table cannot hold. Paths are absolute, so the table works from wherever it is saved."""
     after: np.ndarray
+
+    @property
+    def last_cells(self) -> np.ndarray:
+        """By the label before the check. The last is for a row without one."""
+        return np.append(self.label_cells, "") + "\r\n"
 
     @classmethod
     def of(cls, findings: Findings) -> Self:
@@ -39,21 +51,27 @@ class LabelTable:
             further["split"] = splits[found.split]
         if len(np.unique(found.group)) < (~found.is_spare_copy).sum():
             further[GROUP] = np.array(written_groups(found.group), object)
+        further[SAMPLE_KEY] = np.array(
+            [key for split in findings.splits.values() for key in sample_keys(split)], object
+        )
         before = sum(
             (_cells(cells.tolist()) + "," for cells in (names, *findings.cells.values())), np.array("", object)
         )
         return cls(
-            csv_text([heading, *findings.cells, "label", *further], []),
+            csv_text([heading, *findings.cells, "label", *further, *CHECK_ROLES], []),
             _cells(findings.variant.train.class_names),
             np.where(is_listed[found.split], before, np.array(None)),
-            sum(("," + cells for cells in further.values()), np.full(len(names), "", object)) + "\r\n",
+            sum(("," + cells for cells in further.values()), np.full(len(names), "", object)),
         )
 
     def unreviewed(self, findings: Findings) -> str:
         """With the sure findings applied."""
         applied, rows = findings.inspection.applied, findings.source_order
         rows = rows[(applied.is_kept & self.before.astype(bool))[rows]]
-        return self.header + "".join(self.before[rows] + self.label_cells[applied.label[rows]] + self.after[rows])
+        ways = np.array([CHECK_CELLS[way] for way in findings.checks[CHECKED_AS][rows]], object)
+        checks = ways + self.last_cells[findings.checks[LABEL_BEFORE][rows]]
+        lines = self.before[rows] + self.label_cells[applied.label[rows]] + self.after[rows] + checks
+        return self.header + "".join(lines)
 
 
 def _cells(values: Iterable[object]) -> np.ndarray:

@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 
 from lnlbench.core.config.experiment import Recipe
+from lnlbench.core.config.words import Words
+from lnlbench.core.contracts.checks import UNKNOWN
 from lnlbench.core.contracts.split import Split
+from lnlbench.core.data.marking import listed_checks
 from lnlbench.core.data.variant import Variant
 from lnlbench.core.inputs.left_out import listed as listed_lines
 from lnlbench.core.judging.inspection import NO_COPY, Inspection
 from lnlbench.core.judging.outliers import FEWEST_TO_JUDGE
+from lnlbench.core.judging.scoring import TRAINING
+from lnlbench.core.readers.roles import CHECKED_AS, LABEL_BEFORE, RANDOM
 from lnlbench.own_data.findings.annotators import Voting
+from lnlbench.own_data.findings.spot_check import estimate
 from lnlbench.toolkit.tables import csv_text
 from lnlbench.toolkit.wording import listed
 
@@ -32,6 +38,8 @@ class Findings:
     inspection: Inspection
     """Of the rows of `splits`."""
     judged_by: str
+    encoding: Words
+    """The words that chose the features."""
     files: np.ndarray | None = None
     """The absolute path of each row, if it is a file and has been looked for."""
     sizes: np.ndarray | None = None
@@ -59,8 +67,27 @@ class Findings:
     @cached_property
     def cells(self) -> dict[str, np.ndarray]:
         """The samples themselves, if a table can hold them."""
-        parts = [self.recipe.kind.cells(split.images) for split in self.splits.values()]
-        return {heading: np.concatenate([part[heading] for part in parts]) for heading in parts[0]}
+        return _joined([self.recipe.kind.cells(split.images) for split in self.splits.values()])
+
+    @cached_property
+    def checks(self) -> dict[str, np.ndarray]:
+        """Those that the data came with, under their headings. A label is its class's number."""
+        return _joined([listed_checks(split) for split in self.splits.values()])
+
+    @property
+    def named_checks(self) -> dict[str, np.ndarray]:
+        before, classes = self.checks[LABEL_BEFORE], np.array(self.variant.train.class_names, object)
+        return self.checks | {LABEL_BEFORE: np.where(before == UNKNOWN, np.array(None), classes[before])}
+
+    @property
+    def checked(self) -> str:
+        """How many labels came checked, and what the random ones among the training labels say."""
+        found, before = self.inspection, self.checks[LABEL_BEFORE]
+        is_random = self.checks[CHECKED_AS] == RANDOM
+        words = f"{found.is_checked.sum():,} labels, {is_random.sum():,} of them at random"
+        if not len(wrong := (before != found.given_label)[is_random & (before != UNKNOWN) & (found.split == TRAINING)]):
+            return words
+        return words + ", of which {}% were wrong (95% interval: {} to {}%)".format(*estimate(wrong.sum(), len(wrong)))
 
     @cached_property
     def voting(self) -> Voting | None:
@@ -143,6 +170,7 @@ class Findings:
             "is_leak_issue": found.is_leak,
             "is_low_information_issue": found.is_low_information,
             **(self.voting.columns() if self.voting else {}),
+            **(self.named_checks if found.is_checked.any() else {}),
             **self.cells,
         }
         return pd.DataFrame(columns).iloc[self.source_order].reset_index(drop=True)
@@ -151,6 +179,10 @@ class Findings:
         """Split by split, worst first."""
         rows, found = self.source_order, self.inspection
         return as_csv(self.table().iloc[np.lexsort((found.label_quality[rows], found.split[rows]))])
+
+
+def _joined(parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return {heading: np.concatenate([part[heading] for part in parts]) for heading in parts[0]}
 
 
 def as_csv(table: pd.DataFrame) -> str:

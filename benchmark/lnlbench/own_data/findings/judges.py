@@ -28,6 +28,7 @@ from lnlbench.own_data.inference.load import finished_run, restore_model
 
 ABOUT_TRAINING = ("method", "protocol", "backbone", "train", "validation")
 ABOUT_ENCODING = ("encoder", "backbone", "train.image_size", "train.precision", "train.device", "train.workers")
+ENCODING_OF_A_RUN = ("encoder", "train.image_size", "train.precision")
 RUN_COLUMNS = {
     "suggested_label": "predicted_label",
     "label_quality": "label_quality",
@@ -44,7 +45,8 @@ def by_features(words: Words, report: Report) -> Findings:
         raise LnlbenchError(f"All training samples of {variant.name} have one label. An audit needs two or more.")
     variant.check_readable()
     judged_by = f"the features of {encoder.name}" if encoder else "their own features"
-    return Findings(recipe, variant, _inspected(variant, encoder, report), judged_by)
+    encoding = {"encoder" if key == "backbone" else key: words[key] for key in ABOUT_ENCODING if key in words}
+    return Findings(recipe, variant, _inspected(variant, encoder, report), judged_by, encoding)
 
 
 def _encoder_named(words: Words, recipe: Recipe) -> Encoder | None:
@@ -108,19 +110,25 @@ def by_run(folder: RunFolder, recipe: Recipe, seed: int, report: Report) -> Find
     # A network that has memorised a wrong label predicts it.
     if (memorised := is_issue & (suggested == variant.train.label)).any():
         suggested[memorised] = _best_rivals(folder.path, variant.train.take(memorised))
-    found = _inspected(variant, _encoder_of_run(read_config(folder.config), recipe), report)
+    encoding = _encoding_of_run(read_config(folder.config))
+    found = _inspected(variant, _encoder_of_run(encoding, recipe), report)
     columns: dict[str, Any] = {
         field: np.concatenate([values, getattr(found, field)[len(values) :]]) for field, values in verdicts.items()
     }
     found = replace(found, noise_rate=float(is_issue.mean()), **columns)
-    return Findings(recipe, variant, found, f"method={result['config']['method']['name']}")
+    return Findings(recipe, variant, found, f"method={result['config']['method']['name']}", encoding)
 
 
-def _encoder_of_run(config: Words, recipe: Recipe) -> Encoder | None:
-    if is_none(name := config.get("encoder")):
+def _encoding_of_run(config: Words) -> Words:
+    stated = {key: config[key] for key in ENCODING_OF_A_RUN if not is_none(config.get(key))}
+    return stated if "encoder" in stated else {}
+
+
+def _encoder_of_run(encoding: Words, recipe: Recipe) -> Encoder | None:
+    if not encoding:
         return None
-    stated = {field: config.get(f"train.{field}") for field in ("image_size", "precision")}
-    return recipe.kind.encoder(str(name), build_settings(TrainSettings, "train", "train", stated), recipe.dataset.kind)
+    train = build_settings(TrainSettings, "train", "train", fields_of(encoding, "train"))
+    return recipe.kind.encoder(str(encoding["encoder"]), train, recipe.dataset.kind)
 
 
 def _data_of(result: dict[str, Any], samples: pyarrow.Table, recipe: Recipe, seed: int) -> Variant | None:

@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 
 from lnlbench.core.judging.inspection import NO_COPY, Inspection
+from lnlbench.core.judging.scoring import TRAINING
+from lnlbench.own_data.findings.spot_check import lots
 
+SPOT = "spot"
 WORDS = {
+    SPOT: (
+        "Spot check",
+        "These are drawn at random. Give each {noun} its right label, or leave it out if it belongs to no class. "
+        "Skip none: that tells how many labels are wrong, and how accurate a model really is.",
+    ),
     "labels": ("Wrong labels", "Another class suits these better. The most doubtful come first."),
     "conflicts": ("Conflicting copies", "The same {noun} has several labels. Keep the copy whose label is right."),
     "leaks": ("Leaks", "A test {noun} that was also trained on flatters the model. Keep it in one split."),
@@ -33,12 +41,13 @@ class View:
 
 
 def views_of(found: Inspection, noun: str) -> list[View]:
-    """The first, and all others that have a card. Apart from its copies, a row is asked about in one view only."""
+    """The first two, and all others that have a card. Of the findings but copies, a row is in one view only."""
     is_doubted = (found.suggested_label != found.given_label) & ~found.is_junk
     is_leak = _copies_differ(found, found.split)
     is_conflict = _copies_differ(found, found.given_label) & ~is_leak
     worst_first, strangest_first = found.label_quality, -found.ood_score
     cards = {
+        SPOT: _drawn(found),
         "labels": _singles(found, found.is_label_issue & ~found.is_junk, worst_first),
         "conflicts": _copies(found, is_conflict),
         "leaks": _copies(found, is_leak),
@@ -47,10 +56,10 @@ def views_of(found: Inspection, noun: str) -> list[View]:
         "blanks": _singles(found, found.is_low_information, strangest_first),
         "milder": _singles(found, is_doubted & ~found.is_label_issue, worst_first),
     }
-    wrong, *others = (
+    spot, wrong, *others = (
         View(kind, title, advice.format(noun=noun), *cards[kind]) for kind, (title, advice) in WORDS.items()
     )
-    return [wrong, *(view for view in others if view.cards)]
+    return [spot, wrong, *(view for view in others if view.cards)]
 
 
 def offered_labels(found: Inspection) -> np.ndarray:
@@ -58,9 +67,18 @@ def offered_labels(found: Inspection) -> np.ndarray:
     return np.where(found.is_junk, np.array(None), found.suggested_label)
 
 
+def _drawn(found: Inspection) -> Cards:
+    """Of each set of copies the one that would stay, with any that are identical to it."""
+    is_spare = found.is_spare_copy
+    rows = np.lexsort((is_spare, lots(found)))
+    cards = _grouped(rows[found.split[rows] == TRAINING], found.content, found.given_label)
+    cards = [card for card in cards if not is_spare[card[0]]]
+    return cards, [False] * len(cards), False
+
+
 def _singles(found: Inspection, is_found: np.ndarray, rank: np.ndarray) -> Cards:
     rows = np.lexsort((rank, found.split))
-    cards = _grouped(rows[is_found[rows]], found.content, found.split, found.given_label)
+    cards = _grouped(rows[(is_found & ~found.is_checked)[rows]], found.content, found.split, found.given_label)
     is_sure = np.where(found.is_junk, ~found.applied.is_kept, found.applied.label != found.given_label)
     return cards, [bool(is_sure[card].all()) for card in cards], False
 

@@ -57,7 +57,7 @@ def data_of(path: Path) -> list[Path]:
     if not (config := RunFolder(path.expanduser()).config).is_file():
         return []
     words = read_config(config)
-    return data_places({key: fields_of(words, key) for key in PICKERS})
+    return data_places({key: fields_of(words, key) for key in (*PICKERS, "corrections")})
 
 
 def _last_checkpoint(folder: RunFolder) -> Snapshot | None:

@@ -48,6 +48,7 @@ def _words(report: Report) -> list[str]:
     words += [
         as_word(key, value) for key, value in recipe.items() if key.startswith(("subset.", "votes.", "validation."))
     ]
+    words += [as_word(f"corrections.{name}", value) for name, value in config.get("corrections", {}).items()]
     words += [as_word(key, value) for key, value in report["variant"].items() if key.startswith("checked.")]
     words += _picked("protocol", config["protocol"], ()) + departure_words(report)
     # Whatever the protocol says, a user's own images are flipped only on request.

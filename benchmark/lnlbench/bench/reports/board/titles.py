@@ -15,7 +15,7 @@ def _phrases(recipe: str, protocol: str, for_paper: bool) -> dict[str, str]:
     parts: dict[str, list[str]] = defaultdict(list)
     for key, value in recipe_words(recipe).items():
         head, _, field = key.partition(".")
-        if head in ("dataset", "subset", "votes", "validation"):
+        if head in ("dataset", "subset", "votes", "corrections", "validation"):
             parts[head] += [f"{key.removeprefix('dataset.')}={value}"] if field else []
         elif for_paper and field == "rate":
             parts[head].append(percentage(value))

@@ -30,6 +30,7 @@ function outcomeOf(file) {
   const { label, isOut, isWanted } = stateOf(file);
   if (isOut) return "Left out";
   if (label === null) return isWanted ? "Stays" : "";
+  if (!states.has(file)) return "Checked";
   return label === file.given ? "Kept" : `Changed to ${DATA.classes[label]}`;
 }
 
@@ -43,7 +44,7 @@ function figureOf(single, ...notes) {
   const onclick = () => detail.show(single);
   const attributes = { class: "picture", tabindex: -1, "aria-label": `Enlarge ${file.name}`, onclick };
   const picture = live(element("button", attributes, pictureOf(file), badge), (node) => {
-    badge.textContent = outcomeOf(single.concerned[0]);
+    badge.textContent = single.outcome;
     node.classList.toggle("out", single.state === "removed");
   });
   const name = element("bdi", { title: file.name }, file.name.split("/").at(-1));
@@ -54,33 +55,36 @@ function figureOf(single, ...notes) {
 // `choice` gives the choice as it is at the moment. Within a card the keys take the place of Tab.
 function choiceButton(kind, choice, ...content) {
   const attributes = { class: `choice ${kind}`, tabindex: -1, onclick: () => decide(choice()) };
-  return live(element("button", attributes, content), (node) => (node.ariaPressed = holds(choice())));
+  // Outside the spot check, a label that was accepted in bulk looks chosen too.
+  const isPressed = () => holds(choice(), SUSPECT, ["label", "isOut", "isWanted", list.view.isBlind && "isChecked"]);
+  return live(element("button", attributes, content), (node) => (node.ariaPressed = isPressed()));
 }
 
 const leaveOutButton = (item, text = "Leave out") => choiceButton("remove", () => CHOICES.x(item), text);
 
 function labelButtons(single) {
-  const { given, offered } = single.file;
-  const keep = choiceButton("reject", () => CHOICES.r(single), captioned("Keep as", given));
-  if ([null, given].includes(offered)) return [keep];
-  return [keep, choiceButton("accept", () => CHOICES.a(single), captioned("Change to", offered))];
+  const keep = choiceButton("reject", () => CHOICES.r(single), captioned("Keep as", single.file.given));
+  const change = (label) => choiceButton("accept", () => single.labelling(label), captioned("Change to", label));
+  return [keep, ...single.others.map(change)];
 }
 
-const votesOf = ({ tally, consensus }) =>
-  tally && [element("div", {}, `Votes: ${tally}`), element("div", {}, `Consensus: ${consensus}`)];
+const votesOf = ({ isBlind, file: { tally, consensus } }) =>
+  !isBlind && tally && [element("div", {}, `Votes: ${tally}`), element("div", {}, `Consensus: ${consensus}`)];
 
 function singleCard(single) {
   const { length } = single.files;
   const { given, offered, quality } = single.file;
   const twins = length > 1 && element("span", { class: "tag", title: "Identical files" }, `×${length}`);
-  const score = offered !== null && quality !== null && element("span", { title: "Label quality" }, quality.toFixed(2));
+  const hasScore = !single.isBlind && offered !== null && quality !== null;
+  const score = hasScore && element("span", { title: "Label quality" }, quality.toFixed(2));
   const onclick = () => detail.show(single, true);
   const other = live(element("button", { class: "choice other", tabindex: -1, onclick }, "Other…"), (node) => {
-    node.ariaPressed = single.state === "changed" && ![given, offered].includes(finalLabel(single.concerned[0]));
+    const hasButton = [given, ...single.others].includes(finalLabel(single.concerned[0]));
+    node.ariaPressed = single.state === "changed" && !hasButton;
   });
   const rest = element("div", { class: "pair" }, other, leaveOutButton(single));
-  const votes = votesOf(single.file);
-  return [figureOf(single, score, twins), votes && element("div", { class: "votes" }, votes), labelButtons(single), rest];
+  const votes = votesOf(single) && element("div", { class: "votes" }, votesOf(single));
+  return [figureOf(single, score, twins), votes, labelButtons(single), rest];
 }
 
 function copiesCard(item) {

@@ -6,13 +6,14 @@ const singlesOf = (item) => (item instanceof Copies ? item.files.map((file) => l
 const detail = {
   show(single, isTyping = false) {
     Object.assign(this, { single, isTyping, stepBefore: journal.lastOwn() });
-    const clear = choiceButton("clear", () => answering(single.files, CLEARED), "Not reviewed");
+    const clear = single.isBlind ? [] : [choiceButton("clear", () => answering(single.files, CLEARED), "Not reviewed")];
     const onclick = () => this.show(single, true);
     const other = isTyping ? [] : [element("button", { class: "choice other", onclick }, "Other…")];
-    byId("detail-choices").replaceChildren(...labelButtons(single), leaveOutButton(single), clear, ...other);
+    byId("detail-choices").replaceChildren(...labelButtons(single), leaveOutButton(single), ...clear, ...other);
     const { name, split } = single.file;
     byId("detail-name").textContent = DATA.splits.length > 1 ? `${name} (${DATA.splits[split]})` : name;
-    byId("detail-votes").replaceChildren(...(votesOf(single.file) || []), single.file.ballots ?? "");
+    const votes = votesOf(single);
+    byId("detail-votes").replaceChildren(...(votes ? [...votes, single.file.ballots] : []));
     byId("detail-typing").hidden = !isTyping;
     this.enlarge(single.file);
     this.seek("");
@@ -64,7 +65,7 @@ const detail = {
     else if (key === "enter" && !isOnButton)
       field.value.trim() && byId("detail-classes").querySelector("button")?.click();
     else if (this.isTyping) return void (/^\S$/.test(key) && field.focus());
-    else if (key in CHOICES) decide(CHOICES[key](this.single));
+    else if (key in CHOICES) decideByKey(key, this.single);
     else if (key === "u") undo();
     else return;
     event.preventDefault();

@@ -16,12 +16,25 @@ function tableRows() {
 
 function downloadTable() {
   const { listed, trained } = tableRows();
-  const lines = listed.map((file) => file.before + DATA.labelCells[finalLabel(file)] + file.after);
-  save("corrected.csv", "text/csv", DATA.header + lines.join(""));
+  const sample = new Set(spotCheck().sample);
+  const lineOf = (file) => {
+    const way = !isChecked(file) ? "" : sample.has(file) ? RANDOM : file.checkedAs || SUSPECT;
+    const check = DATA.checkCells[way] + DATA.lastCells.at(way ? stateOf(file).before : -1);
+    return file.before + DATA.labelCells[finalLabel(file)] + file.after + check;
+  };
+  // A browser would rename a second corrected.csv, and the commands would go on reading the first.
+  const name = `corrected-${new Date().toLocaleString("sv").replace(/[-:]/g, "").replace(" ", "-")}.csv`;
+  save(name, "text/csv", DATA.header + listed.map(lineOf).join(""));
   say(
-    `corrected.csv lists ${counted(listed.length)}.`,
+    `${name} lists ${counted(listed.length)}, ${listed.filter(isChecked).length} of them checked.`,
     trained.size < 2 && "Training needs two classes, and fewer are left.",
   );
+  const stepOf = ({ purpose, before, after }) => [
+    element("dt", {}, purpose),
+    element("dd", {}, element("code", {}, before, name, after)),
+  ];
+  byId("steps").replaceChildren(...DATA.nextSteps.flatMap(stepOf));
+  byId("next").hidden = trained.size < 2;
 }
 
 let savedSteps = new Set();

@@ -2,17 +2,32 @@
 const SIDEWAYS = { arrowleft: -1, arrowright: 1 };
 const focusedAt = () => list.cards().findIndex((card) => card.contains(document.activeElement));
 const joined = (sentences) => sentences.filter(Boolean).join(" ");
-const say = (...sentences) => (byId("message").textContent = joined(sentences));
 
-function decide(choice) {
-  record(choice);
+// The commands go with the message that names their table.
+function say(...sentences) {
+  byId("message").textContent = joined(sentences);
+  byId("next").hidden = true;
+}
+
+function decide(choice, made = list.view.isBlind ? RANDOM : SUSPECT) {
+  record(choice, made);
   say();
   refresh();
 }
 
+// Whether the key decides anything about this item.
+function decideByKey(key, item) {
+  const choice = CHOICES[key](item);
+  if (choice.length) decide(choice);
+  else say("The spot check suggests nothing. R keeps the label, and Enter offers the others.");
+  return choice.length > 0;
+}
+
 function refresh() {
   repaint();
-  for (const name in FILTERS) list.offer(name);
+  if (!list.view.isBlind) for (const name in FILTERS) list.offer(name);
+  const spot = spotCheck();
+  paintSpotCheck(spot);
   const decided = decidedItems();
   const count = (state) => decided.filter((item) => item.state === state).length;
   byId("progress").textContent =
@@ -21,16 +36,17 @@ function refresh() {
   Object.assign(byId("accept-all"), { hidden: !acceptable, textContent: `Accept all ${acceptable} sure` });
   byId("undo").disabled = !journal.lastOwn();
   byId("reset").disabled = byId("save").disabled = !histories.size;
-  byId("warning").textContent = joined(warnings());
+  byId("warning").textContent = joined(warnings(spot));
 }
 
-function warnings() {
+function warnings({ early }) {
   const stranded = [...states.values()].filter((state) => state.isStranded && !state.isOut).length;
   const { orphans } = tableRows();
   const emptied = [...new Set(orphans.map(finalLabel))].map((label) => DATA.classes[label]).join(", ");
   return [
     journal.unstored.size &&
       'This browser\'s storage is full or switched off, so your latest decisions will be gone with this tab. Use "Save review".',
+    early && `The spot check counts only up to its first open card, which holds back ${counted(early, "check")}.`,
     stranded && `The class chosen for ${counted(stranded)} is not in this audit. Please choose again.`,
     emptied &&
       `Nothing is left to train on in ${emptied}, so the table leaves out its ${counted(orphans.length)} in other splits.`,
@@ -45,7 +61,7 @@ function tabOf(view) {
   };
   return live(element("button", { id: `view-${view.id}`, onclick }, view.title, " ", count), (tab) => {
     tab.ariaPressed = view === list.view;
-    count.textContent = (view.sure ? view.items().filter(isOpen) : view.items()).length.toLocaleString("en");
+    count.textContent = countOf(view).toLocaleString("en");
   });
 }
 
@@ -98,8 +114,7 @@ function onKey(event) {
   else if (!isInSight(list.cards()[at]))
     list.focus(at); // no key decides what cannot be seen
   else if (key in CHOICES) {
-    decide(CHOICES[key](list.items[at]));
-    list.focus(at + 1);
+    if (decideByKey(key, list.items[at])) list.focus(at + 1);
   } else detail.show(singlesOf(list.items[at])[0], key === "enter");
 }
 
@@ -129,10 +144,11 @@ for (const name in FILTERS)
 byId("search").oninput = ({ target }) => list.reopen({ search: target.value });
 byId("cards").onclick = moveOnFromClicked;
 byId("more").onclick = () => list.extend();
-byId("accept-all").onclick = () => decide(list.acceptable().flatMap(CHOICES.a));
+byId("accept-all").onclick = () => decide(list.acceptable().flatMap(CHOICES.a), IN_BULK);
 byId("undo").onclick = undo;
 byId("reset").onclick = startOver;
 byId("download").onclick = downloadTable;
+byId("next-close").onclick = () => say();
 byId("save").onclick = saveReview;
 byId("load").onclick = () => byId("review-file").click();
 byId("review-file").onchange = ({ target }) =>
@@ -143,7 +159,7 @@ byId("detail-previous").onclick = () => detail.move(-1);
 byId("detail-next").onclick = () => detail.move(1);
 byId("detail-close").onclick = () => detail.close();
 live(byId("detail-outcome"), (node) => {
-  node.textContent = (detail.single && outcomeOf(detail.single.concerned[0])) || "Not reviewed";
+  node.textContent = detail.single?.outcome || "Not reviewed";
 });
 document.onkeydown = onKey;
 document.addEventListener("click", ignoreSecondClick, true);

@@ -1,4 +1,5 @@
 // What is reviewed at once: a file with those identical to it, or a group of copies. And the views that list them.
+const FEW_CLASSES = 4;
 const answering = (chosen, answer) => chosen.map((file) => [file, answer]);
 
 class Single {
@@ -17,8 +18,42 @@ class Single {
     return this.concerned.some((file) => finalLabel(file) !== file.given) ? "changed" : "kept";
   }
 
+  get outcome() {
+    return outcomeOf(this.concerned[0]);
+  }
+
+  // The classes that have a button beside the given one.
+  get others() {
+    return [null, this.file.given].includes(this.file.offered) ? [] : [this.file.offered];
+  }
+
   labelling(label) {
     return answering(this.concerned, DATA.classes[label]);
+  }
+}
+
+// A card of the spot check. It shows nothing of what the audit thinks, not even a label that was accepted in bulk.
+class Drawn extends Single {
+  isBlind = true;
+
+  get checked() {
+    const checked = this.files.filter((file) => stays(file) && isChecked(file));
+    return checked.find((file) => file.checkedAs === RANDOM) ?? checked[0];
+  }
+
+  get state() {
+    if (!this.files.some(stays)) return "removed";
+    if (!this.checked) return "open";
+    return finalLabel(this.checked) === this.file.given ? "kept" : "changed";
+  }
+
+  get outcome() {
+    return isOpen(this) ? "" : outcomeOf(this.checked ?? this.file);
+  }
+
+  get others() {
+    const labels = DATA.classes.length > FEW_CLASSES ? [] : [...DATA.classes.keys()];
+    return labels.filter((label) => label !== this.file.given);
   }
 }
 
@@ -43,6 +78,7 @@ class Copies {
 const CHOICES = {
   a(item) {
     if (item instanceof Copies) return item.keeping(item.file);
+    if (item.isBlind) return [];
     return item.file.offered === null ? CHOICES.x(item) : item.labelling(item.file.offered);
   },
   r: (item) => (item instanceof Copies ? answering(item.files, WANTED) : item.labelling(item.file.given)),
@@ -54,8 +90,10 @@ const lone = files.map((file) => new Single([file]));
 const decidedItems = () => [...states.keys()].filter(isDecided).map((file) => lone[file.row]);
 
 function findingView({ cards, are_sure: areSure, has_copies: hasCopies, ...view }) {
-  const items = cards.map((rows) => new (hasCopies ? Copies : Single)(rows.map((row) => files[row])));
-  return { ...view, state: "open", items: () => items, sure: new Set(items.filter((_, at) => areSure[at])) };
+  const isBlind = view.id === "spot";
+  const Item = isBlind ? Drawn : hasCopies ? Copies : Single;
+  const items = cards.map((rows) => new Item(rows.map((row) => files[row])));
+  return { ...view, isBlind, state: "open", items: () => items, sure: new Set(items.filter((_, at) => areSure[at])) };
 }
 
 const views = [
@@ -63,3 +101,10 @@ const views = [
   { id: "all", title: `All ${DATA.noun}s`, advice: "Search, or choose a class.", items: () => lone },
   { id: "decided", title: "Decided", advice: "Every decision that enters the corrected table.", items: decidedItems },
 ];
+
+function countOf(view) {
+  if (view.isBlind) return spotCheck().toDo;
+  return (view.sure ? view.items().filter(isOpen) : view.items()).length;
+}
+
+const hasWork = (view) => view.sure && countOf(view) > 0;

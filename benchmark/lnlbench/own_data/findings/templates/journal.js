@@ -51,10 +51,13 @@ const journal = {
 // A decision is a file's reference, a time and an answer: a class's name, one of these, or the reference of the copy
 // that stays in the file's place.
 const [LEFT_OUT, WANTED, CLEARED] = [false, true, null];
+// It says how it was made, if that was on its own card. Decisions in bulk and those of older pages check nothing.
+const [RANDOM, SUSPECT, IN_BULK] = ["random", "suspect", null];
 
 function isDecision(decision) {
-  const { image, given, answer, time = 0 } = decision ?? {};
+  const { image, given, answer, time = 0, made = IN_BULK } = decision ?? {};
   const isText = (value) => typeof value === "string";
   const isAnswer = [LEFT_OUT, WANTED, CLEARED].includes(answer) || isText(answer) || isText(answer?.image);
-  return isText(image) && (given === null || isText(given)) && isAnswer && Number.isSafeInteger(time);
+  const hasOrigin = Number.isSafeInteger(time) && [RANDOM, SUSPECT, IN_BULK].includes(made);
+  return isText(image) && (given === null || isText(given)) && isAnswer && hasOrigin;
 }

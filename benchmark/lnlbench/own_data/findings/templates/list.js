@@ -18,13 +18,14 @@ const list = {
 
   restore() {
     const { view, ...chosen } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-    const hasWork = (each) => each.sure && each.items().some(isOpen);
     this.open(views.find((each) => each.id === view) ?? views.find(hasWork) ?? views[0], chosen);
     this.start();
   },
 
+  // The spot check takes no filter.
   open(view, chosen = {}) {
-    Object.assign(this, { view, chosen: { state: view.state ?? "", search: "", ...chosen } });
+    Object.assign(this, { view, chosen: { state: view.state ?? "", search: "", ...(!view.isBlind && chosen) } });
+    document.body.classList.toggle("blind", Boolean(view.isBlind));
     history.replaceState({ tab: TAB }, "", `#${new URLSearchParams({ view: view.id, ...this.chosen })}`);
     this.items = this.passing();
     byId("search").value = this.chosen.search;
@@ -85,15 +86,18 @@ const list = {
   // Brings the card with all these files into sight, in whichever view has it.
   reveal(sought) {
     const isIt = (item) => sought.every((file) => item.files.includes(file));
-    if (!this.items.some(isIt)) this.reopen();
-    const view = !this.items.some(isIt) && [this.view, ...views].find((each) => each.items().some(isIt));
+    // The spot check has nearly every file somewhere, but is never leafed through for one.
+    const place = () => (this.view.isBlind ? this.items.slice(0, this.cards().length) : this.items).findIndex(isIt);
+    if (place() < 0) this.reopen();
+    const view = place() < 0 && [this.view, ...views].find((each) => !each.isBlind && each.items().some(isIt));
     if (view) this.open(view, { state: "", search: view.id === "all" ? sought[0].name : "" });
-    this.focus(this.items.findIndex(isIt));
+    this.focus(place());
   },
 
-  // A copy that was left out is not brought back because it is the suggested one.
+  // A copy that was left out is not brought back because it is the suggested one, and no check is lost.
   acceptable() {
-    const isUncontested = (item) => item instanceof Single || stays(item.file);
+    const losesNoCheck = (item) => !item.files.some(isChecked) || (item instanceof Copies && isChecked(item.file));
+    const isUncontested = (item) => (item instanceof Single || stays(item.file)) && losesNoCheck(item);
     return this.items.filter((item) => this.view.sure?.has(item) && isOpen(item) && isUncontested(item));
   },
 };

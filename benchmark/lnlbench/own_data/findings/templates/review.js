@@ -26,27 +26,37 @@ function locate({ image, name, given, place, of }) {
   return isBeyondDoubt ? placed : undefined;
 }
 
-// `label` is the class that a person chose. A wanted copy stays, which says nothing about its label.
-const UNDECIDED = { label: null, isOut: false, isWanted: false, isStranded: false };
+// `label` is the class that was chosen, and `before` what a checked file had before its first check. A wanted copy
+// stays, which says nothing about its label.
+const UNLABELLED = { label: null, isChecked: false, before: null, isStranded: false };
+const UNDECIDED = { ...UNLABELLED, isOut: false, isWanted: false, wasDrawn: false };
 const OUT = { isOut: true, isWanted: false };
+const checkInData = (file) => file.checkedAs && { label: file.given, isChecked: true, before: file.labelBefore };
+const startOf = (file) =>
+  file.checkedAs ? { ...UNDECIDED, ...checkInData(file), wasDrawn: file.checkedAs === RANDOM } : UNDECIDED;
 
-function effectOf({ answer, given }, file) {
-  if (answer === CLEARED) return UNDECIDED;
-  if (answer === LEFT_OUT) return OUT;
+function effectOf({ answer, given, made }, file, state) {
   if (answer === WANTED) return { isOut: false, isWanted: true };
   if (answer.image) return [undefined, file].includes(locate(answer)) ? {} : OUT; // never for a copy that has gone
+  if (state.isChecked && !made) return {}; // only a person overrules a check
+  const wasDrawn = state.wasDrawn || made === RANDOM;
+  if (answer === LEFT_OUT) return { ...OUT, wasDrawn };
   const wasMovedElsewhere = classNumbers.has(given) && ![given, answer].includes(givenName(file));
-  if (wasMovedElsewhere) return { label: null }; // the folder has the last word
+  if (wasMovedElsewhere) return { ...UNLABELLED, ...checkInData(file) }; // the data has the last word
   const label = answer === given ? file.given : (classNumbers.get(answer) ?? null); // a class may have been renamed
-  return { label, isOut: false, isStranded: label === null };
+  const before = state.isChecked ? state.before : (classNumbers.get(given) ?? file.given);
+  const isStranded = label === null;
+  return { label, isChecked: Boolean(made) && !isStranded, before, isStranded, isOut: false, wasDrawn };
 }
 
 let histories; // each file's decisions since it was last cleared, the newest last
 let states;
-const stateOf = (file) => states.get(file) ?? UNDECIDED;
+const stateOf = (file) => states.get(file) ?? startOf(file);
 const stays = (file) => !stateOf(file).isOut;
 const finalLabel = (file) => stateOf(file).label ?? file.given;
-const isDecided = (file) => stateOf(file).label !== null || stateOf(file).isOut || stateOf(file).isWanted;
+const isChecked = (file) => stateOf(file).isChecked;
+const isDecided = (file) =>
+  states.has(file) && (stateOf(file).label !== null || stateOf(file).isOut || stateOf(file).isWanted);
 const allDecisions = () => [...histories.values()].flat();
 
 function replay() {
@@ -58,23 +68,24 @@ function replay() {
   }
   states = new Map();
   for (const [file, decisions] of histories) {
-    const effects = decisions.sort((a, b) => a.time - b.time).map((decision) => effectOf(decision, file));
-    states.set(file, Object.assign({ ...UNDECIDED }, ...effects));
+    const after = (state, decision) => ({ ...state, ...effectOf(decision, file, state) });
+    states.set(file, decisions.sort((a, b) => a.time - b.time).reduce(after, startOf(file)));
   }
 }
 
-// A choice is a list of files, each with its answer. It holds if making it would change nothing.
-function holds(choice) {
+// A choice is a list of files, each with its answer. It holds if making it would change none of these fields.
+function holds(choice, made, fields = Object.keys(UNDECIDED)) {
   return choice.every(([file, answer]) => {
-    const effect = effectOf({ answer, given: givenName(file) }, file);
-    return Object.entries(effect).every(([field, value]) => stateOf(file)[field] === value);
+    if (answer === CLEARED) return !isDecided(file);
+    const effect = effectOf({ answer, given: givenName(file), made }, file, stateOf(file));
+    return fields.every((field) => !(field in effect) || effect[field] === stateOf(file)[field]);
   });
 }
 
-function record(choice) {
-  if (holds(choice)) return;
+function record(choice, made) {
+  if (holds(choice, made)) return;
   // A colleague's clock may be ahead of this one.
   const time = allDecisions().reduce((latest, decision) => Math.max(latest, decision.time + 1), Date.now());
-  journal.add(choice.map(([file, answer]) => ({ ...referenceTo(file), answer, time })));
+  journal.add(choice.map(([file, answer]) => ({ ...referenceTo(file), answer, time, made })));
   replay();
 }
