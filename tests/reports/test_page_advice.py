@@ -77,6 +77,19 @@ def test_our_own_winner_is_named_as_ours_and_the_ceiling_is_never_advised(runs, 
     expect(page.locator(ADVICE)).to_contain_text("Nothing is ranked")
 
 
+def test_a_better_mean_than_that_of_the_best_rank_is_named(tmp_path, show):
+    scores = {"steady": (51, 51, 51), "bold": (50, 50, 90)}
+    reports = [
+        on_probe(method, score + seed, seed, f"dataset={name}")
+        for method, own in scores.items()
+        for name, score in zip(SETS, own, strict=False)
+        for seed in range(2)
+    ]
+    advice = show(write(tmp_path, reports)).locator(ADVICE)
+    expect(advice.locator("li")).to_contain_text(["steady51.5%Best ·", "bold63.8%Best mean score"])
+    expect(advice.locator(".certainty")).to_contain_text(re.compile("No clear lead.*behind that of bold.*2 of 3.*39.0"))
+
+
 def test_default_and_tuned_stand_side_by_side(tmp_path, show):
     page = show(write(tmp_path, searched()), words="setting=digits+symmetric+0.2&vs=erm")
     assert column(page, "tuning", "default →") == ["kept the defaults", "q 0.7 → 0.346; train.lr 0.05 → 0.01"]
@@ -84,5 +97,6 @@ def test_default_and_tuned_stand_side_by_side(tmp_path, show):
     expect(page.locator("#cost .points circle")).to_have_count(3)
     for table in ("tuning", "pixels"):
         assert_downloads_match_the_screen(page, table)
+    assert downloaded(page, "tuning", "CSV")[0] == "pixels-digits-symmetric-0.2-tuned-accuracy.csv"
     page.get_by_label("Default or tuned settings").select_option("tuned")
     assert column(page, "setting", "method") == ["ERM", "GCE (tuned)"]

@@ -15,7 +15,7 @@ def runs(tmp_path_factory):
 def test_each_chosen_value_stands_beside_the_one_that_it_replaced(runs, capsys):
     lines = leaderboard(capsys, runs, "noise=symmetric", "--tuning", "--format", "markdown", "--bare").out.splitlines()
     assert lines[2:] == [
-        "| ERM | 61.00 ± 1.00 | - | - | 21 runs, 5 min | kept the defaults |",
+        "| ERM | 61.00 ± 1.00 | unchanged | - | 21 runs, 5 min | kept the defaults |",
         r"| GCE | 51.00 ± 1.00 | 56.00 ± 2.00 | +5.00 \[+2.52, +7.48\] | 21 runs, 5 min | "
         "q 0.7 → 0.346; train.lr 0.05 → 0.01 |",
     ]

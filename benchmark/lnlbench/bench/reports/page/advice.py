@@ -69,6 +69,7 @@ class Advice:
 
         best = "Best" if len(fair) == len(field) else "Best on noisy labels alone"
         yield best if len(field) > 1 else "The only ranked method", fair
+        yield "Best mean score", sorted(fair, key=lambda label: self.tasks[0].metric.badness(_mean(field[label])))
         yield "Best without tuning", untuned
         yield "Best that is not our own", [label for label in untuned if not field[label][0].own]
         yield "Best at low cost", [*filter(is_cheap, untuned)]
@@ -76,7 +77,7 @@ class Advice:
 
     def _figure(self, rows: list[Entry]) -> str:
         metric = self.tasks[0].metric
-        return f"{fmean(row.mean or 0 for row in rows):.{metric.digits - 1}f}{metric.unit}"
+        return f"{_mean(rows):.{metric.digits - 1}f}{metric.unit}"
 
     def _facts(self, rows: list[Entry]) -> Iterator[str]:
         gap = mean_of_all(row.from_baseline.mean if row.from_baseline else None for row in rows)
@@ -152,6 +153,10 @@ def _basis(board: Leaderboard) -> list[Task]:
     alone, together = fullest(board.tasks), board.ranked_in(board.tasks[0].track)
     figures = len(together) * sum(method.mean_rank is not None for method in board.methods)
     return together if figures >= max(1, sum(bool(row.rank) for row in alone.rows)) else [alone]
+
+
+def _mean(rows: list[Entry]) -> float:
+    return fmean(row.mean or 0 for row in rows)
 
 
 def _is_contender(rows: list[Entry]) -> bool:

@@ -18,18 +18,20 @@ class Certainty:
         self._means = {label: _mean_of_each_seed(rows) for label, rows in field.items()}
         self._privileged = {label for label, rows in field.items() if any(row.privileged for row in rows)}
 
-    def of(self, label: str) -> str:
+    def of(self, label: str) -> tuple[str, str]:
+        """A verdict in a few words, and its grounds."""
         rows = self._field[label]
-        return " ".join([*self._by_seeds(label), *self._by_tasks(rows), *self._by_test_sets(rows)])
+        verdict, *grounds = *self._by_seeds(label), *self._by_tasks(rows), *self._by_test_sets(rows)
+        return verdict, " ".join(grounds)
 
     def _by_seeds(self, label: str) -> Iterator[str]:
-        """A row that had only noisy labels is held against its like."""
+        """The verdict comes first. A row that had only noisy labels is held against its like."""
         excluded = {label} if label in self._privileged else {label, *self._privileged}
         others = [other for other in self._field if other not in excluded]
         gaps = {other: paired_difference(self._means[label], self._means[other]) for other in others}
         tested = {self._field[other][0].name: gap for other, gap in gaps.items() if gap and gap.margin is not None}
         if not tested:
-            yield "Untested: the seeds are too few to test this order." if others else "It has no rival here."
+            yield from ("Untested.", "The seeds are too few to test this order." if others else "It has no rival.")
             return
         close = [name for name, gap in tested.items() if gap.includes_zero]
         ahead = [name for name, gap in tested.items() if not gap.includes_zero and self._metric.badness(gap.mean) > 0]
@@ -41,7 +43,8 @@ class Certainty:
         else:
             verdict = "No clear lead" if ahead or not close else "A shared lead"
         rivals = counted(len(others), "rival") + " with only noisy labels" * (len(excluded) > 1)
-        yield f"{verdict}. Over {seeds} it beats {beaten} of {rivals} (paired test at 5%)."
+        yield f"{verdict}."
+        yield f"Over {seeds} it beats {beaten} of {rivals} (paired test at 5%)."
         if is_alone:
             yield f"The next, {next_best}, is {lead:.{self._metric.digits - 1}f} behind."
         if close:
@@ -56,7 +59,7 @@ class Certainty:
         lags = {task.words: abs((task.rows[0].mean or 0) - (row.mean or 0)) for task, row in pairs}
         firsts, where = sum(row.rank == 1 for row in rows), max(lags, key=lags.__getitem__)
         worst = f", and at worst {lags[where]:.{self._metric.digits - 1}f} behind the leader, on {where}"
-        yield f"It is first in {firsts} of {len(rows)} tasks{worst * (firsts < len(rows))}."
+        yield f"It is first in {firsts or 'none'} of {len(rows)} tasks{worst * (firsts < len(rows))}."
 
     def _by_test_sets(self, rows: list[Entry]) -> Iterator[str]:
         if margin := _margin(rows):

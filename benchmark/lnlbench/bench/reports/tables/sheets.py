@@ -126,7 +126,7 @@ def default_and_tuned(board: Leaderboard, task: Task, layout: Layout) -> Iterato
 
     def score(row: Entry | None) -> Cell:
         if not row or row.repeats_defaults:
-            return Cell(cells.MISSING)
+            return Cell("unchanged" if row else cells.MISSING)
         values = {"": row.mean, "deviation": row.deviation, "seeds": len(row.seeds)}
         return Cell(cells.number(row.mean, digits).text, cells.spread(row, digits), values)
 

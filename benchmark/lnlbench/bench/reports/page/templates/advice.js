@@ -51,8 +51,9 @@ function verdictOn(best, { candidates, outsiders }) {
   const rivals = best.rivals.map((label) => outsiders[label]).filter(passesFilter);
   const names = rivals.map(({ name }) => name).join(", ");
   const warning = names && `Ahead of ${best.name} on the mean of the tasks that both ran, but left out: ${names}.`;
+  const [verdict, grounds] = best.certainty;
   return [
-    element("p", { class: "certainty small" }, element("b", {}, `How sure is ${best.name}? `), best.certainty),
+    element("p", { class: "certainty small" }, element("b", {}, `How sure is ${best.name}? ${verdict} `), grounds),
     ...[hidden, warning, best.bias].filter(Boolean).map((text) => element("p", { class: "caveat small" }, text)),
   ];
 }
