@@ -13,6 +13,7 @@ nav:
       - docs/methods.md
       - docs/tuning.md
       - docs/leaderboard.md
+      - docs/diagnosing.md
       - docs/clusters.md
       - docs/results.md
   - For practitioners:

@@ -84,7 +84,7 @@ def test_the_names_of_classes_stay_text(chart, real, capsys):
 
 
 def test_rows_that_cannot_be_drawn_are_named_with_the_reason(real, draw, tmp_path):
-    assert "since it selects no samples: ERM." in draw(real, "selection:epochs")[1]
+    assert "since its history records no selection: ERM." in draw(real, "selection:epochs")[1]
     runs = shutil.copytree(real, tmp_path / "runs")
     (folder_of(runs, "erm") / "diagnostics.json").write_text('{"looks": []}')
     said = draw(runs, "calibration")[1]
@@ -135,7 +135,7 @@ def test_an_opened_row_shows_its_charts_or_says_why_not(real, tmp_path, capsys, 
         text = " ".join(page.locator(".diagnoses").all_text_contents())
         assert set(titles) == {diagnosis.title for diagnosis in DIAGNOSES.values()}
         assert (titles.count("Features"), titles.count("Selection"), titles.count("Losses")) == (1, 1, 2)
-        assert "it selects no samples: Selection." in text
+        assert "its history records no selection: Selection." in text
         assert "room for that in only 1 of its rows" in text
         assert CLASSES[0] in text
         assert not scrolls_sideways(page)

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from lnlbench import LnlbenchError
+from lnlbench.bench.reports.charts.diagnoses import DIAGNOSES
 from lnlbench.bench.sweep.plan import plan
 from lnlbench.core.config.resolve import resolve
 from lnlbench.core.results.folder import RunFolder
@@ -23,11 +24,12 @@ HISTORY = [
 RUN = Path("data/method/0")
 
 
-def test_copies_are_small_and_give_the_same_report(tmp_path, capsys):
+def test_copies_are_small_and_give_the_same_report(tmp_path, capsys, monkeypatch):
     runs = write(tmp_path / "runs", [report("erm", 50), report("erm", None, 1), report("inlc", 60)], HISTORY)
     printed = leaderboard(capsys, runs, "--copy-to", tmp_path / "kept")
     assert (printed.out, "Copied 3 runs" in printed.err) == ("", True)
     assert sum(file.stat().st_size for file in (tmp_path / "kept" / RUN).iterdir()) < 3000
+    monkeypatch.delitem(DIAGNOSES, "selection:epochs")  # a copy has it for the evaluated epochs alone
     original, copied = (leaderboard(capsys, folder, "--format", "html").out for folder in (runs, tmp_path / "kept"))
     assert original == copied
     assert '"points":[[0.0,33.33,null,""]]' in copied

@@ -1,6 +1,7 @@
 """The part of a run's history that reports draw."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,23 @@ def read_history(folder: Path) -> list[dict[str, Any]]:
 
 def evaluated_epochs(folder: Path) -> list[dict[str, Any]]:
     """The epochs with a test accuracy, and their selections. Empty if the run has no history."""
+    epochs = _slim_epochs(folder, lambda line: b'"accuracy": null' not in line)
+    return [line for line in epochs if line["accuracy"] is not None]
+
+
+def selecting_epochs(folder: Path) -> list[dict[str, Any]]:
+    """The epochs from the method's first clean set on."""
+    return [line for line in _slim_epochs(folder, lambda line: b'"clean":' in line) if "clean" in line]
+
+
+def _slim_epochs(folder: Path, is_wanted: Callable[[bytes], bool]) -> list[dict[str, Any]]:
     path = RunFolder(folder).history
     try:
-        # Most epochs are not evaluated, and parsing them would be most of a large report's time.
-        lines = [line for line in path.read_bytes().split(b"\n") if line.strip() and b'"accuracy": null' not in line]
-        epochs = json.loads(b"[%b]" % b",".join(lines))
+        # Parsing the other epochs would be most of a large report's time.
+        lines = [line for line in path.read_bytes().split(b"\n") if line.strip() and is_wanted(line)]
         return [
             {"epoch": int(line["epoch"]), "accuracy": _rounded(line["accuracy"], 100)} | _selections(line)
-            for line in epochs
+            for line in json.loads(b"[%b]" % b",".join(lines))
         ]
     except FileNotFoundError:
         return []
@@ -38,17 +48,14 @@ def evaluated_epochs(folder: Path) -> list[dict[str, Any]]:
         raise LnlbenchError(f"{path} is damaged: {error}") from error
 
 
-def _rounded(value: float, parts: int) -> float:
+def _rounded(value: float | None, parts: int) -> float | None:
     """Unlike `round(value, digits)`, this refuses what is not finite."""
-    return round(float(value) * parts) / parts
+    return None if value is None else round(float(value) * parts) / parts
 
 
 def _selections(line: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: {
-            key: None if line[name][key] is None else _rounded(line[name][key], 10_000)
-            for key in ("precision", "recall")
-        }
+        name: {key: _rounded(line[name][key], 10_000) for key in ("precision", "recall")}
         for name in SELECTIONS
         if name in line
     }

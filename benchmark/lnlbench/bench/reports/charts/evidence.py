@@ -9,7 +9,7 @@ from lnlbench.bench.reports.board.model import Entry
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.results.diagnostics import Diagnostics, read_diagnostics
 from lnlbench.core.results.folder import Report
-from lnlbench.core.results.history import evaluated_epochs
+from lnlbench.core.results.history import evaluated_epochs, selecting_epochs
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class Evidence:
     """Files are read when a chart first asks for them. A damaged one is named, and counts as missing."""
 
     def __init__(self, row: Entry, warn: Callable[[str], None]) -> None:
-        self.row, self._warn = row, warn
+        self.row, self._warn, self._said = row, warn, set[str]()
         self._folders = sorted(row.runs.finished, key=lambda folder: row.runs.reports[folder]["config"]["seed"])
         self.why_left_out = "a light copy leaves that out"
 
@@ -40,6 +40,11 @@ class Evidence:
     def histories(self) -> list[list[dict[str, Any]]]:
         """The evaluated epochs of each run."""
         return self._of_each(evaluated_epochs)
+
+    @property
+    def selections(self) -> list[dict[str, Any]]:
+        """Of all runs together. A light copy has those of its evaluated epochs at most."""
+        return [line for lines in self._of_each(selecting_epochs) for line in lines]
 
     @cached_property
     def stored(self) -> list[Diagnostics]:
@@ -59,5 +64,7 @@ class Evidence:
             try:
                 found.append(read(folder))
             except LnlbenchError as error:
-                self._warn(str(error))
+                if str(error) not in self._said:
+                    self._warn(str(error))
+                self._said.add(str(error))
         return [each for each in found if each]

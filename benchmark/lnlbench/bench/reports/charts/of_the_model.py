@@ -14,6 +14,8 @@ FEWEST_IN_A_BIN = 10
 MOST_CLASS_POINTS, CLASS_GROUPS = 20, 10
 FEWEST_ON_A_MAP, PERPLEXITY = 10, 30
 LONGEST_NAME = 12
+LETTER, LINE = 3.5, 8
+"""Of a name, in hundredths of a map."""
 
 
 def noise(evidence: Evidence) -> list[Panel]:
@@ -84,15 +86,23 @@ def features(evidence: Evidence) -> list[Panel]:
     points, marked = _in_a_plane(found.points), set(found.marked)
     has_truth = "given" not in evidence.diagnostics[0].looks[-1].all
     plain, odd = ("right label", "wrong label") if has_truth else ("trusted label", "doubted label")
-    dots, crosses, names = [], [], []
+    dots, crosses, names = [], [], list[Point]()
     for colour, (start, end) in enumerate(pairwise([0, *accumulate(found.sizes)])):
         dots.append(Layer("dots", [points[i] for i in range(start, end) if i not in marked], plain, colour))
         crosses.append(Layer("crosses", [points[i] for i in range(start, end) if i in marked], odd, colour))
         if own := points[start:end]:
-            names.append(Point(median(p.x for p in own), median(p.y for p in own), None, _short(found.classes[colour])))
+            names.append(_name_of(own, _short(found.classes[colour]), names))
     layers = [*dots, *crosses, Layer("rings", points[sum(found.sizes) :], "open set"), Layer("names", names)]
-    bare = Axis("", ticks=[], limits=(-4, 104))
+    bare = Axis("", ticks=[], limits=(-9, 111))
     return [Panel("", bare, bare, [layer for layer in layers if layer.points])]
+
+
+def _name_of(points: list[Point], name: str, placed: list[Point]) -> Point:
+    """Above the class, so that it hides no rare one. Below it, if another name is in the way."""
+    x, y = median(point.x for point in points), median(point.y for point in points)
+    near = [other for other in placed if abs(other.x - x) < LETTER * (len(name) + len(other.note)) / 2]
+    is_taken = any(abs(other.y - y - LINE) < LINE for other in near)
+    return Point(x, y - LINE if is_taken else y + LINE, None, name)
 
 
 def _in_a_plane(points: list[list[int]]) -> list[Point]:

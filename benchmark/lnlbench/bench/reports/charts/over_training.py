@@ -21,6 +21,7 @@ WORTHS: dict[str, tuple[str, Any, int | None]] = {
 PROGRESS = percent_axis("Share of the run (%)")
 SHARE = Axis("Share (%)", ticks=[0, 10, 40, 100], limits=(0, 100), root=True)
 ENOUGH_FOR_FINE_BINS = 1000
+MOST_POINTS = 100
 
 
 def losses(scope: Scope, evidence: Evidence) -> list[Panel]:
@@ -57,12 +58,11 @@ def _summed(histograms: Iterable[list[int]]) -> list[int]:
 
 
 def selection(evidence: Evidence) -> list[Panel]:
-    histories = some(evidence.histories, "its history has no evaluated epoch")
-    lines = some((line for history in histories for line in history if "clean" in line), "it selects no samples")
+    lines = some(evidence.selections, "its history records no selection")
     some((line["clean"]["recall"] is not None for line in lines), "the data has no true labels")
     if len({line["epoch"] for line in lines}) < 2:
         raise Lacking("only the last selection is on record")
-    last, panels = max(history[-1]["epoch"] for history in histories), []
+    last, panels = max(line["epoch"] for line in lines), []
     for key in ("precision", "recall"):
         for name, title in zip(("clean", "clean_few"), SCOPES.values(), strict=True):
             shares = [(line["epoch"], line[name][key]) for line in lines if name in line]
@@ -92,4 +92,5 @@ def _over_epochs(title: str, y: Axis, shares: Iterable[tuple[int, float | None]]
         if share is not None:
             by_epoch[epoch].append(100 * share)
     points = [Point(round(100 * e / (last or 1), 1), round(fmean(own), 1)) for e, own in sorted(by_epoch.items())]
+    points[:-1] = points[: -1 : 1 + len(points) // MOST_POINTS]
     return Panel(title, PROGRESS, y, [Layer("line", points)] * bool(points))

@@ -21,7 +21,7 @@ FILLS = ("full", "none", "left", "right", "top", "bottom")
 DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (7, 2)))
 SHUFFLE = 38301
 """Gives the methods that are compared most often different colours and markers."""
-MOST_NAMED = 12
+MOST_NAMED, MOST_MARKERS = 12, 25
 GREY = "#a8a8a8"
 STYLE: dict[Any, Any] = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],
@@ -69,7 +69,8 @@ def draw_row(axes: Axes, points: list[Point], style: Style, size: float = 4) -> 
     spreads = [float("nan") if point.deviation is None else point.deviation for point in points]
     bars = {"elinewidth": 0.6, "capsize": 1.5, "capthick": 0.6}
     axes.errorbar(xs, ys, spreads, fmt="none", ecolor=style["color"], alpha=0.7, **bars)  # type: ignore[arg-type]
-    return axes.plot(xs, ys, lw=1.1, ms=size, mew=0.9, zorder=3, **style)[0]
+    marked = 1 if len(points) <= MOST_MARKERS else 0.12
+    return axes.plot(xs, ys, lw=1.1, markevery=marked, ms=size, mew=0.9, zorder=3, **style)[0]
 
 
 def dress(axes: Axes, x: Axis, y: Axis) -> None:

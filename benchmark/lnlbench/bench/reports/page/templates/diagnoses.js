@@ -19,7 +19,7 @@ function marksOf({ mark, points, name, colour, dashes }) {
   return {
     line: () => [
       Plot.line(points, { ...at, stroke: colour, strokeWidth: dashes ? 1.3 : 2, strokeDasharray: dashes }),
-      Plot.dot(points, { ...at, fill: colour, r: dashes ? 1.6 : 2.5, title }),
+      Plot.dot(points, { ...at, fill: colour, r: points.length > 25 ? 1 : dashes ? 1.6 : 2.5, title }),
     ],
     filled: () => Plot.areaY(points, { ...steps, fill: colour, fillOpacity: 0.55 }),
     outlined: () => Plot.line(points, { ...steps, stroke: colour, strokeWidth: 1.8 }),
