@@ -103,7 +103,8 @@ def _canvas(
     least = LEAST_MAP if is_map else max(LEAST_ALONE, LEAST_PANEL * columns * (1 + (lines > 1) / 2))
     across = max(1, min(len(blocks), int(inches / least)))
     down, width = math.ceil(len(blocks) / across), inches / across / columns
-    shape = 1.0 if is_map or columns > 2 else 0.85 if first[0].cells else 0.72 if lines > 1 else 0.52
+    is_square = is_map or columns > 2 or bool(first[0].cells)
+    shape = 1.0 if is_square else 0.36 * columns if lines > 1 else 0.52
     height = lines * min(2.6, shape * width) + 0.3 * (not is_map) + 0.15 * bool(blocks[0][0])
     canvas, handles = Figure((inches, down * height), layout="constrained"), dict[str, Any]()
     places = canvas.subfigures(down, across, squeeze=False).flat
