@@ -70,7 +70,7 @@ def test_it_is_drawn_but_is_not_on_the_frontier(tmp_path):
 def test_the_page_recommends_full_rows_and_solved_ones_at_low_cost(field, show):
     page = show(field)
     expect(page.locator("#advice .pick")).to_have_text(["dear", "solved"])
-    expect(page.locator("#advice li").last).to_contain_text("Best at low cost · 0.5\N{MULTIPLICATION SIGN}")
+    expect(page.locator("#advice li").last).to_contain_text("Best rank at low cost · 0.5\N{MULTIPLICATION SIGN}")
     assert set(page.locator("tr:has(.best) td.method:visible").all_text_contents()) == {"dear"}
     assert column(page, "setting", "rank") == ["1", "2", "3", "-", "-"]
     expect(page.locator(f"{RANKING} .notes")).to_contain_text("fewer seeds")

@@ -71,7 +71,7 @@ def test_our_own_winner_is_named_as_ours_and_the_ceiling_is_never_advised(runs, 
     page = show(runs, words="like=text")
     expect(page.locator("header")).to_contain_text("Posterior is lnlbench's own")
     expect(page.locator(f"{ADVICE} li").first).to_contain_text("Posteriorour own method")
-    expect(page.locator(f"{ADVICE} li").nth(1)).to_contain_text(re.compile("CoNAL.*Best that is not our own"))
+    expect(page.locator(f"{ADVICE} li").nth(1)).to_contain_text(re.compile("CoNAL.*that are not our own"))
     expect(page.locator(ADVICE)).to_contain_text("designed without 1 of these 3 tasks")
     page.get_by_role("searchbox").fill("true labels")
     expect(page.locator(ADVICE)).to_contain_text("Nothing is ranked")
@@ -86,7 +86,7 @@ def test_a_better_mean_than_that_of_the_best_rank_is_named(tmp_path, show):
         for seed in range(2)
     ]
     advice = show(write(tmp_path, reports)).locator(ADVICE)
-    expect(advice.locator("li")).to_contain_text(["steady51.5%Best ·", "bold63.8%Best mean score"])
+    expect(advice.locator("li")).to_contain_text(["steady51.5%Best rank ·", "bold63.8%Best mean score"])
     expect(advice.locator(".certainty")).to_contain_text(re.compile("No clear lead.*behind that of bold.*2 of 3.*39.0"))
 
 

@@ -120,9 +120,9 @@ def test_the_first_screen_says_what_to_use_and_at_what_cost(size, load):
     best = page.locator(f"{ADVICE} li").first
     expect(best).to_be_in_viewport(ratio=1)
     expect(best).to_contain_text(
-        re.compile(r"\d\d\.\d%Best on noisy labels alone · \d+\.\d. the cost of plain training")
+        re.compile(r"\d\d\.\d%Best rank on noisy labels alone · \d+\.\d. the cost of plain training")
     )
-    for text in ("after 21 runs of search", "Best without tuning"):
+    for text in ("after 21 runs of search", "Best rank without tuning"):
         expect(page.locator(ADVICE).first).to_contain_text(text)
     assert not scrolls_sideways(page)
 

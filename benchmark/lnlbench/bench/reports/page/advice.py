@@ -67,13 +67,14 @@ class Advice:
             multiple, own = mean_of_all(row.cost for row in field[label]), seconds[label]
             return multiple <= CHEAP if multiple is not None else bool(own and fastest and own <= CHEAP * fastest)
 
-        best = "Best" if len(fair) == len(field) else "Best on noisy labels alone"
-        yield best if len(field) > 1 else "The only ranked method", fair
+        best = "Best rank" if len(self.tasks) > 1 else "Best"
+        first = best if len(fair) == len(field) else f"{best} on noisy labels alone"
+        yield first if len(field) > 1 else "The only ranked method", fair
         yield "Best mean score", sorted(fair, key=lambda label: self.tasks[0].metric.badness(_mean(field[label])))
-        yield "Best without tuning", untuned
-        yield "Best that is not our own", [label for label in untuned if not field[label][0].own]
-        yield "Best at low cost", [*filter(is_cheap, untuned)]
-        yield "Best if you have more than noisy labels", list(field)
+        yield f"{best} without tuning", untuned
+        yield f"{best} of those that are not our own", [label for label in untuned if not field[label][0].own]
+        yield f"{best} at low cost", [*filter(is_cheap, untuned)]
+        yield f"{best} if you have more than noisy labels", list(field)
 
     def _figure(self, rows: list[Entry]) -> str:
         metric = self.tasks[0].metric
