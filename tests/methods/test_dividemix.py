@@ -93,3 +93,12 @@ def test_a_run_warms_up_and_then_divides(forwarded):
 @pytest.mark.parametrize(("classes", "weight"), [(2, 1), (10, 25), (100, 25)])
 def test_the_unlabelled_weight_falls_below_ten_classes(name, classes, weight):
     assert move_to(method(name, toy_variant([2] * classes)), 299, 300).unlabelled_weight() == pytest.approx(weight)
+
+
+@pytest.mark.parametrize("name", ["dividemix", "dmm"])
+def test_debiasing_divides_as_if_the_prior_had_not_been_learnt(name):
+    plain, debiased = method(name), method(name, debias=True)
+    debiased.nets[0].load_state_dict(plain.nets[0].state_dict())
+    with torch.no_grad():
+        debiased.nets[0].head.bias += debiased.data.class_shares.log()
+        assert_near(debiased.divide(0).trust, plain.divide(0).trust, 1e-3)

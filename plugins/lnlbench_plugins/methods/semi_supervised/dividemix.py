@@ -72,8 +72,11 @@ class DivideMix(Method):
         return {"warmup": (cross_entropy(logits, batch.label) + penalty).mean()}
 
     def divide(self, which: int) -> Division:
-        trust = self.small_loss_posterior(which, self.data.infer(self.nets[which].logits))
+        trust = self.small_loss_posterior(which, self.judged(self.data.infer(self.nets[which].logits)))
         return Division(trust > self.settings.tau, trust)
+
+    def judged(self, logits: Tensor) -> Tensor:
+        return logits - self.data.class_shares.log() if self.settings.debias else logits
 
     def small_loss_posterior(self, which: int, logits: Tensor) -> Tensor:
         return low_posterior(self.recent_mean(which, cross_entropy(logits, self.data.labels)), self.rng)
@@ -138,11 +141,14 @@ class DivideMix(Method):
             True, description="False uses unlabelled rows only as mixing partners, as on WebVision and Clothing1M."
         )
 
-    class Settings(TrainingSettings):
+    class MixtureSettings(TrainingSettings):
         tau: float = share(0.5, "Clean probability above which a sample stays labelled.", one=False)
         loss_history: int = Field(1, ge=1, description="Epochs of losses averaged before the mixture is fitted.")
 
         search = {"warmup": Between(0.03, 0.4), "tau": Between(0.1, 0.8), "lambda_u": (0, 25, 50, 150)}
+
+    class Settings(MixtureSettings):
+        debias: bool = Field(False, description="Not in the paper: subtract the log prior before dividing.")
 
     settings: Settings
 

@@ -49,6 +49,7 @@ class Dmm(DivideMix):
 
     def divide(self, which: int) -> Division:
         logits, features = self.data.infer(self.nets[which])
+        logits = self.judged(logits)
         trust = self.clean_probability(which, self.similarities(features, logits.argmax(1)))
         labelled = trust > self.settings.tau
         if self.settings.refine:

@@ -117,7 +117,7 @@ class SvLearner(DivideMix):
         gaps = (normalize(anchors) * (negatives - self.settings.gamma * positives)).sum(2)
         return (self.settings.margin + gaps).relu().mean()
 
-    class Settings(DivideMix.Settings):
+    class Settings(DivideMix.MixtureSettings):
         tau: float = share(0.5, "Clean probability above which a sample adds to the quotas.", one=False)
         doubt: float = share(0.1, "Within this of tau, the bank may vouch for a sample.")
         confidence: float = share(0.5, "That a guessed label needs without the bank's support.")
@@ -129,9 +129,9 @@ class SvLearner(DivideMix):
         gamma: float = Field(1, ge=0, description="Weight of the positive in its hinge.")
         bank_rate: float = share(0.05, "A step's share in its classes' bank vectors.")
 
-        search = {**DivideMix.Settings.search, "lambda_sv": Between(0.001, 0.1)}
+        search = {**DivideMix.MixtureSettings.search, "lambda_sv": Between(0.001, 0.1)}
 
-    settings: Settings
+    settings: Settings  # type: ignore[assignment]
 
     checked_against = "the official code's training step, with its slips repaired: loss, gradients and bank"
     departures = (

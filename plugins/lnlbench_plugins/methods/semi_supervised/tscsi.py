@@ -120,7 +120,7 @@ class Tscsi(DivideMix):
         # A zero gradient lets momentum and decay move the main classifier too, as under the authors' PyTorch.
         yield Step(main, {"discrepancy": gap + 0 * logits.sum()})
 
-    class Settings(DivideMix.Settings):
+    class Settings(DivideMix.MixtureSettings):
         tau: float = share(0.4, "Probability of being central that the first stage asks for.", one=False)
         tau_consistency: float = share(0, "Probability of agreement that the second asks for.")
         loss_history: int = Field(1, ge=1, description="Epochs of distances averaged before the mixture is fitted.")
@@ -128,7 +128,7 @@ class Tscsi(DivideMix):
         lambda_max: float = Field(0.1, ge=0, description="Weight of the discrepancy that the twins raise.")
         lambda_min: float = Field(0.1, ge=0, description="Weight of the discrepancy that the backbone lowers.")
 
-    settings: Settings
+    settings: Settings  # type: ignore[assignment]
 
     checked_against = "the official code's warm-up, ascent and training steps: the change of all weights"
     departures = (
