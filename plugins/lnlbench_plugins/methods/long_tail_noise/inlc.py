@@ -1,7 +1,7 @@
 """INLC. Equation numbers are the paper's."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import torch
 from pydantic import Field
@@ -179,7 +179,7 @@ class Inlc(Method):
     settings: Settings
 
     checked_against = "the paper's formulas; its authors released no code"
-    departures = (
+    departures: ClassVar[tuple[str, ...]] = (
         "reading=literal undoes the next five, which together give the behaviour that the paper reports.",
         "The prior of equation 2 is that of the smoothed labels, which the network learns. The plain labels' prior "
         "spans more than a fitted sample's logits do, and would make the rarest class every sample's likeliest.",
