@@ -118,6 +118,15 @@ def test_rows_that_a_run_held_out_go_back_to_their_source():
     assert len(found.train) == 30 and not found.skipped
 
 
+def test_a_class_that_a_review_has_emptied_is_never_predicted():
+    labels = np.r_[["rare"] * 2, LABELS[2:]]
+    lnlbench.audit(FEATURES, labels, output="audit", apply=True, progress=False)
+    pd.read_csv("audit/corrected.csv").query("label != 'rare'").to_csv("reviewed.csv", index=False)
+    done = lnlbench.fit(dataset=(FEATURES, labels), corrections={"path": "reviewed.csv"}, progress=False)
+    model = lnlbench.load_model(done.folder)
+    assert {model.class_names[label] for label in model(FEATURES).argmax(1)} == {"a", "b"}
+
+
 def test_another_table_makes_another_run_and_no_command_overwrites_it():
     table, words = reviewed(data := embeddings()), {"method": "linear", "corrections.path": "reviewed.csv"}
     first = resolve(words | {"dataset": data})

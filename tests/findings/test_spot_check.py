@@ -48,7 +48,7 @@ def test_from_the_audit_through_a_review_to_a_new_audit_and_a_model(reviewer, tm
     suspects = set(rows(page)[:12])
     assert suspects & set(order[:60]) and suspects - set(order[:100])
     page.click("#view-spot")
-    expect(page.locator("#estimate")).to_have_text("0 checked at random, 100 more are worth doing.")
+    expect(page.locator("#estimate")).to_have_text("0 checked at random; 100 are worth doing.")
     check_truly(page, len(set(order[:60]) - suspects))
 
     monkeypatch.setenv("HOME", str(tmp_path))

@@ -89,7 +89,7 @@ def run_to_audit(path: Path, words: Words) -> RunFolder:
     """`words` may only say where its data lies now."""
     folder = finished_run(path)
     for key, value in words.items():
-        if key.partition(".")[0] not in ("dataset", "ood", "noise") or "." not in key:
+        if key.partition(".")[0] not in ("dataset", "ood", "noise", "corrections") or "." not in key:
             raise UsageError(
                 f"{as_word(key, value)}: a finished run takes only its data's new place, as dataset.path=."
             )

@@ -13,8 +13,8 @@ SPOT = "spot"
 WORDS = {
     SPOT: (
         "Spot check",
-        "These are drawn at random. Give each {noun} its right label, or leave it out if it belongs to no class. "
-        "Skip none: that tells how many labels are wrong, and how accurate a model really is.",
+        "A random sample tells how many labels are wrong, and how accurate a model really is. "
+        "Give each {noun} its right label, or leave it out if it belongs to no class. Skip none.",
     ),
     "labels": ("Wrong labels", "Another class suits these better. The most doubtful come first."),
     "conflicts": ("Conflicting copies", "The same {noun} has several labels. Keep the copy whose label is right."),

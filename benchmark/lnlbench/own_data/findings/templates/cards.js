@@ -44,7 +44,7 @@ function figureOf(single, ...notes) {
   const onclick = () => detail.show(single);
   const attributes = { class: "picture", tabindex: -1, "aria-label": `Enlarge ${file.name}`, onclick };
   const picture = live(element("button", attributes, pictureOf(file), badge), (node) => {
-    badge.textContent = single.outcome;
+    if (badge.textContent !== single.outcome) badge.textContent = single.outcome; // or every card is laid out again
     node.classList.toggle("out", single.state === "removed");
   });
   const name = element("bdi", { title: file.name }, file.name.split("/").at(-1));

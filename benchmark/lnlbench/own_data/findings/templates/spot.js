@@ -25,13 +25,13 @@ function estimateFrom(sample) {
   const wrong = known.slice(0, size).filter((file) => finalLabel(file) !== stateOf(file).before).length;
   const [share, low, high] = DATA.estimates[size][wrong];
   const among = size < sample.length ? `the first ${size}` : size;
-  return `Wrong were ${wrong} of ${among}, so about ${share}% of all labels (95% interval: ${low} to ${high}%).`;
+  return `Wrong: ${wrong} of ${among}, so about ${share}% of all labels (95% interval: ${low} to ${high}%).`;
 }
 
 function paintSpotCheck({ sample, leftOut, toDo }) {
   byId("spot").hidden = !list.view.isBlind;
   byId("estimate").textContent = joined([
-    `${sample.length} checked at random${toDo ? `, ${toDo} more are worth doing` : ", which is enough"}.`,
+    `${sample.length} checked at random${toDo ? `; ${sample.length + toDo} are worth doing` : ", which is enough"}.`,
     estimateFrom(sample),
     leftOut && `Not counted: ${leftOut} left out.`,
   ]);
