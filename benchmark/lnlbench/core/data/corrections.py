@@ -50,7 +50,7 @@ def with_corrections(splits: Mapping[str, Split], recipe: Recipe) -> tuple[dict[
         left_out += named(splits[name].take(own == UNLISTED), name, f"{table.path.name} does not list it")
         split = splits[name].take(own != UNLISTED)
         corrected[name] = replace(split, **{field: cells[own[own != UNLISTED]] for field, cells in labels.items()})
-        if getattr(recipe.dataset.settings, "clean", False) and np.array_equal(split.true_label, split.label):
+        if getattr(recipe.dataset.settings, "clean", False) and np.all(split.true_label == split.label):
             corrected[name] = replace(corrected[name], true_label=corrected[name].label)
     return {name: split for name, split in corrected.items() if len(split)}, left_out
 
@@ -70,7 +70,7 @@ def _labels(table: Table, class_names: tuple[str, ...]) -> dict[str, np.ndarray]
     """The fields of a `Split`, for the table's rows."""
     number_of = {name: number for number, name in enumerate(class_names)}
     label = np.array(classes_before(table.columns["label"], number_of), np.int64)
-    for row in np.flatnonzero(label == UNKNOWN):
+    for row in np.flatnonzero(label == UNKNOWN).tolist():
         cell = table.columns["label"][row]
         raise LnlbenchError(f"{table.place(row)}: {cell!r} is none of the data's classes, {listed(class_names)}.")
     before = classes_before(table.columns.get(LABEL_BEFORE) or [""] * len(table), number_of)
