@@ -46,7 +46,7 @@ def _agreement(report: dict[str, Any]) -> Iterator[Line]:
         yield "", "a faultless model would score about {accuracy:.0f}%, and balanced {balanced:.0f}%.".format(**ceiling)
     if report.get("checked"):
         yield "", "Your checked labels were suspects, and so are no fair sample."
-    yield "", "To get the accuracy, do the spot check in the gallery of `lnlbench audit`, and fit again."
+    yield "", "To get the accuracy, do the spot check in `lnlbench audit`'s gallery, and run the command that it shows."
 
 
 def _figure(figure: dict[str, Any]) -> str:
