@@ -88,6 +88,14 @@ def test_tables_of_each_kind(kind):
         whole(frame, kind)
 
 
+@pytest.mark.parametrize("kind", ["path", "text", "features"])
+def test_a_gap_among_the_checked_labels_confirms_the_given_one(kind):
+    frame = with_samples(table(), kind).drop(columns="label_before").assign(checked_label="")
+    frame.loc[1, ["label", "checked_label"]] = "cat", "dog"
+    found = checks_of(whole(frame, kind))
+    assert found == {1: ("dog", "random", "cat"), 2: ("cat", "suspect", "cat"), 12: ("dog", "random", "dog")}
+
+
 def test_the_columns_are_no_features():
     train = whole(with_samples(table(), "features"), "features", "dataset.categorical_columns=[label_before]")
     assert [column.name for column in train.images.columns] == ["a", "b"]

@@ -64,10 +64,12 @@ def marks_in(
     if IS_CHECKED not in columns:
         for row in (row for row in range(len(labels)) if written(columns.get(CHECKED_LABEL), row)):
             raise LnlbenchError(f"{place_of(row)} has a {CHECKED_LABEL}. Mark such rows in a column {IS_CHECKED}.")
+    # Beside such a column alone, all labels stand as they were given, and its gaps confirm them.
+    are_as_given = CHECKED_LABEL in columns and LABEL_BEFORE not in columns
     marks = {}
     for row, checked_as in checked_rows(columns, place_of).items():
         own, stated = written(labels, row), written(columns.get(CHECKED_LABEL), row)
-        before = written(columns.get(LABEL_BEFORE), row) or (own if stated and not are_votes else "")
+        before = written(columns.get(LABEL_BEFORE), row) or (own if (stated or are_as_given) and not are_votes else "")
         marks[row] = Mark(row, checked_as, stated or own, before)
     return marks
 
