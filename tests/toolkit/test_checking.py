@@ -6,6 +6,7 @@ from sklearn.linear_model import Ridge
 from lnlbench.core.contracts.checks import Checks
 from lnlbench.core.contracts.votes import Votes
 from lnlbench.core.judging.scoring import judge
+from lnlbench.toolkit.noise_model import checking as regression
 from lnlbench.toolkit.noise_model import neighbours
 from lnlbench.toolkit.noise_model.learning import Options, learn
 from tests.support import assert_near
@@ -73,6 +74,20 @@ def test_marking_only_the_corrections_does_not_discredit_the_other_labels(is_ran
 def test_a_handful_of_checks_teaches_nothing():
     labels, checks = checking(SWAPPED, 5)
     assert torch.equal(learnt(labels, checks).classifier.weight, learnt(labels, None).classifier.weight)
+
+
+def test_checking_only_one_class_does_not_draw_the_others_into_it():
+    is_checked = (TRUTH == 0) & (torch.arange(len(TRUTH)) < 300)
+    checks = Checks(is_checked, is_checked, torch.full_like(TRUTH, -1))
+    assert torch.equal(learnt(TRUTH, checks).classifier.weight, learnt(TRUTH, None).classifier.weight)
+    mostly_one = torch.where(torch.arange(len(TRUTH)) < 590, 0, TRUTH)
+    assert regression.instructive(checks, mostly_one) is checks
+
+
+def test_the_posterior_is_the_same_in_parts(monkeypatch):
+    whole = learnt(*checking(SWAPPED, 60)).beliefs.settled
+    monkeypatch.setattr(regression, "ROWS_AT_ONCE", 250)
+    assert_near(learnt(*checking(SWAPPED, 60)).beliefs.settled, whole)
 
 
 def test_the_audit_learns_from_checks_whatever_the_classes_numbers():

@@ -13,6 +13,7 @@ from torch import Tensor
 from lnlbench.core.contracts.checks import UNKNOWN, Checks
 from lnlbench.toolkit.folds import FOLDS
 from lnlbench.toolkit.minimise import minimise
+from lnlbench.toolkit.noise_model.classifier import ROWS_AT_ONCE
 from lnlbench.toolkit.noise_model.clues import LEEWAYS, Hearsay
 from lnlbench.toolkit.noise_model.neighbours import scores_from_few
 from lnlbench.toolkit.targets import one_hot
@@ -20,6 +21,9 @@ from lnlbench.toolkit.targets import one_hot
 FEWEST_CHECKS, MOST_CHECKS = 20, 2000
 """Fewer mislead as often as they help, and more add little. The others still correct their own samples."""
 LEAST_KEPT = 0.1
+"""If a smaller share of the checks confirms its label, they are a list of corrections."""
+TOO_UNLIKELY = 1e-3
+"""For a sample that was drawn by lot."""
 FREEDOMS = 0.0, 0.7, 2.0
 """Deviations of the weights that each class has of its own. One regression is fitted with each."""
 ANCHORS, ANCHORS_PER_SUSPECT, ANCHORS_PER_GUESS = 200, 0.3, 0.15
@@ -35,9 +39,16 @@ def instructive(checks: Checks | None, labels: Tensor) -> Checks | None:
     """As far as they say anything of other samples. Who marks only what they correct does not show that labels fail."""
     if checks is None or checks.is_checked.sum() < FEWEST_CHECKS:
         return None
-    if (checks.before == labels).sum() >= LEAST_KEPT * (checks.before != UNKNOWN).sum():
-        return checks
-    return replace(Checks.none_among(labels), is_checked=checks.is_checked)
+    if (checks.before == labels).sum() < LEAST_KEPT * (checks.before != UNKNOWN).sum():
+        return replace(Checks.none_among(labels), is_checked=checks.is_checked)
+    return None if _are_of_a_chosen_class(checks, labels) else checks
+
+
+def _are_of_a_chosen_class(checks: Checks, labels: Tensor) -> bool:
+    """Taken for a random sample, the checks of one class would teach that all samples are of that class."""
+    is_of_class = labels == labels[checks.index[0]]
+    chance = is_of_class.float().mean() ** checks.is_random.sum()
+    return bool(is_of_class[checks.is_checked].all() and chance < TOO_UNLIKELY)
 
 
 def posterior_after(checks: Checks, labels: Tensor, features: Tensor, hearsay: Hearsay) -> Tensor:
@@ -67,9 +78,15 @@ def posterior_after(checks: Checks, labels: Tensor, features: Tensor, hearsay: H
     unseen = ((1 - is_seen) * likelihoods(checked.logits(shared, own))).view(len(freedoms), -1).sum(1)
     merits = torch.cat([likelihoods(checked.believed).sum()[None], unseen])
     say = (merits - torch.arange(len(merits)).to(merits)).softmax(0)  # of equals, the simpler counts for more
-    clues, whole = hearsay.clues(neighbours, slice(None)), slice(FOLDS, None, FOLDS + 1)
-    verdicts = torch.cat([clues.believed[None], clues.logits(shared[whole], own[whole])]).softmax(2)
-    return torch.where(checks.is_checked[:, None], truths, torch.tensordot(say, verdicts, 1))
+    seeing_all = slice(FOLDS, None, FOLDS + 1)
+
+    def posterior(part: Tensor) -> Tensor:
+        clues = hearsay.clues(neighbours, part)
+        verdicts = torch.cat([clues.believed[None], clues.logits(shared[seeing_all], own[seeing_all])]).softmax(2)
+        return torch.where(checks.is_checked[part, None], truths[part], torch.tensordot(say, verdicts, 1))
+
+    # In parts, since a sample's clues and verdicts take some twenty times the room of its posterior.
+    return torch.cat([posterior(part) for part in torch.arange(len(labels), device=labels.device).split(ROWS_AT_ONCE)])
 
 
 def _likeliest(fit: Callable[[Weights], Tensor], freedoms: Tensor, traits: int, classes: int) -> Weights:

@@ -16,6 +16,7 @@ LEEWAYS = {"believed": 0.3, "sample": 0.5, "label": 0.3, "usual label": 0.25, "v
 MOST_FREE_CLASSES, CONSTANT = 32, 0.7
 """More classes get no weights of their own."""
 GUESSES = 4
+"""At a former label that is not known."""
 LEAST_CHANCE = 1e-6
 
 
@@ -45,7 +46,7 @@ class Hearsay(NamedTuple):
     shares: Tensor
     """Of each sample's votes, or its label as one-hot."""
 
-    def clues(self, neighbours: Tensor, rows: Tensor | slice, labels: Tensor | None = None) -> Clues:
+    def clues(self, neighbours: Tensor, rows: Tensor, labels: Tensor | None = None) -> Clues:
         """With other `labels`, if those are given."""
         logits, noise, chances = self.beliefs.logits[rows], self.beliefs.noise, self.beliefs.chances
         shares = self.shares[rows] if labels is None else one_hot(labels, logits.shape[1])

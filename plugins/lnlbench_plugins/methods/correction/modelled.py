@@ -48,8 +48,8 @@ class Modelled(Method):
 
     def fit_to(self, features: Tensor, options: Options, targets: Tensor | None = None) -> Learnt:
         # Features that were trained on the checked labels would flatter every clue to them.
-        told = self.votes, self.checks if targets is None else None
-        learnt = learn(features, self.data.labels, self.num_classes, self.data.groups, options, targets, *told)
+        data, checks = self.data, self.checks if targets is None else None
+        learnt = learn(features, data.labels, self.num_classes, data.groups, options, targets, self.votes, checks)
         self.classifier, self.log_prior = learnt.classifier, learnt.log_shares
         self.transition = learnt.beliefs.noise.transition
         if not self.votes.are_plain_labels:  # that matrix holds only the errors which the voters share
