@@ -1,6 +1,9 @@
 import numpy as np
+import pytest
 
 import lnlbench
+from lnlbench.core.errors import LnlbenchError
+from lnlbench.own_data.fitting.lottery import sign_of_picking
 from tests.toolkit.test_checking import FEATURES, SWAPPED, TRUTH
 
 ROWS = 300
@@ -18,9 +21,35 @@ def test_random_checks_give_the_true_accuracy_and_a_model_without_the_error(tmp_
     low, high = fit.report["winner"]["true_accuracy"]["interval"]
     assert accuracy > 90 and low <= accuracy <= high and fit.report["winner"]["accuracy"]["value"] < 60
     assert "on 60 labels checked at random" in str(fit) and "agreement" not in str(fit)
+    assert "warning" not in str(fit)
 
 
 def test_suspects_give_no_accuracy(tmp_path):
     fit, _ = fitted(tmp_path, 10, checked_as=np.where(np.arange(ROWS) < 10, "suspect", ""), method="prototypes")
     assert fit.report["winner"]["true_accuracy"] is None and fit.report["checked"] == 10
     assert "agreement with your labels" in str(fit) and "spot check" in str(fit) and "no fair sample" in str(fit)
+
+
+def test_a_list_of_corrections_is_no_random_sample(tmp_path):
+    fit, _ = fitted(tmp_path, 20, label_before=(TRUTH[:ROWS].numpy() + 1) % 3, method="linear")
+    assert "do not look drawn by lot: nearly all of them changed their label" in str(fit)
+
+
+@pytest.mark.parametrize("classes", [2, 200])
+def test_checks_of_one_class_are_no_random_sample(classes):
+    rng, no = np.random.default_rng(0), np.zeros(5000, bool)
+    predicted = rng.integers(classes, size=len(no))
+    assert "one class" in sign_of_picking((predicted == 1) & (rng.random(len(no)) < 0.5), no, predicted)
+    for share in (0, 0.001, 0.02, 1):
+        assert sign_of_picking(rng.random(len(no)) < share, no, predicted) is None
+
+
+def test_a_method_that_needs_checks_is_refused_before_the_encoding(tmp_path, monkeypatch):
+    monkeypatch.delattr("lnlbench.own_data.fitting.procedure.inputs_for")
+    with pytest.raises(LnlbenchError, match="no training sample has one"):
+        fitted(tmp_path, 0, method="glc")
+
+
+def test_a_fold_that_holds_all_checks_is_named_as_the_cause(tmp_path):
+    with pytest.raises(LnlbenchError, match="leaves no checked label to learn from"):
+        fitted(tmp_path, 1, method="glc", train={"epochs": 1, "min_steps": 1})

@@ -9,8 +9,10 @@ from sklearn.model_selection import PredefinedSplit
 
 from lnlbench.core.compute.devices import Devices
 from lnlbench.core.config.experiment import Experiment
+from lnlbench.core.contracts.checks import UNKNOWN
 from lnlbench.core.contracts.split import Split
 from lnlbench.core.data.variant import Variant
+from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.judging.scoring import Verdicts
 from lnlbench.core.runs.cleaning import estimates_rate, judged, with_verdicts
 from lnlbench.core.runs.in_memory import train_in_memory
@@ -24,7 +26,9 @@ class Folds:
         """The same rows twice, in random order and without copies. Relatives share a fold."""
         self.labels, self._images, self._vectors = images.label, images, vectors
         self.group = np.arange(len(images)) if images.group is None else pd.factorize(images.group)[0]
-        self.is_checked, self.is_spot_check = images.is_checked, images.checks().is_random.numpy()
+        checks = images.checks()
+        self.is_checked, self.is_spot_check = images.is_checked, checks.is_random.numpy()
+        self.is_corrected = (checks.before.numpy() != UNKNOWN) & (checks.before.numpy() != self.labels)
         enough = math.ceil(ENOUGH_HELD_OUT * FOLDS / (self.group.max() + 1))
         worth_scoring = FOLDS if self.is_spot_check.any() else enough
         splits = list(PredefinedSplit(folds_of(self.labels, self.group)).split())[:worth_scoring]
@@ -34,6 +38,12 @@ class Folds:
     def predict(self, experiment: Experiment, fold: int, on_step: Callable[[float], None]) -> np.ndarray:
         """The classes of one fold's rows, by a model of all the others."""
         split, rows = self._vectors if experiment.encoder else self._images, self._trained[fold]
+        if experiment.needs.checks == "required" and not self.is_checked[rows].any():
+            raise LnlbenchError(
+                f"To score method={experiment.method.name}, fit holds out a part of the data, and that leaves no "
+                "checked label to learn from. Check more samples that are not related, or train without a score: "
+                "lnlbench run ..."
+            )
         variant = Variant("fold", "", split.take(rows), None, False, {})
         if experiment.train.cleaning == "relabel" or estimates_rate(experiment):
             features = np.asarray(self._vectors.take(rows).images)

@@ -15,6 +15,7 @@ from lnlbench.core.data.encoded import Inputs, inputs_for
 from lnlbench.core.data.variant import Variant, build_variant
 from lnlbench.core.device import choose_device
 from lnlbench.core.display.numbers import duration
+from lnlbench.core.engine.handout import refuse_without_checks
 from lnlbench.core.errors import LnlbenchError
 from lnlbench.core.judging.inspection import inspect
 from lnlbench.core.outputs import data_places
@@ -53,6 +54,7 @@ def _fit(
         return report
     folder.check_free(force)
     _check_size(variant.train)
+    refuse_without_checks(first, variant.train)
     inputs = _encoded(first, variant, budget, observer)
 
     observer.note("Looking for junk, copies and wrong labels.")

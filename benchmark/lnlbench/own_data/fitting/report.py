@@ -11,6 +11,7 @@ from lnlbench.core.judging.inspection import Inspection
 from lnlbench.core.results.scores import Figure
 from lnlbench.core.results.uncertainty import headline, interval
 from lnlbench.own_data.fitting.contest import Contest, Trial
+from lnlbench.own_data.fitting.lottery import sign_of_picking
 from lnlbench.toolkit.tables import csv_text
 
 OUTLIER = "unlike every class"
@@ -67,6 +68,7 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
         "held_out_groups": len(np.unique(group)),
         "checked": int(found.is_checked.sum()),
         "spot_checks": int(is_spot_check.sum()),
+        "sign_of_picking": sign_of_picking(is_spot_check, contest.folds.is_corrected[rows], winner.predicted),
         "winner": scores(winner),
         "candidates": list(map(scores, contest.trials)),
         "untried": contest.untried,
