@@ -9,6 +9,7 @@ from lnlbench.core.judging.scoring import judge
 from lnlbench.toolkit.noise_model import checking as regression
 from lnlbench.toolkit.noise_model import neighbours
 from lnlbench.toolkit.noise_model.learning import Options, learn
+from lnlbench.toolkit.noise_model.picking import instructive
 from tests.support import assert_near
 from tests.toolkit.test_noise_model import clusters
 
@@ -81,7 +82,18 @@ def test_checking_only_one_class_does_not_draw_the_others_into_it():
     checks = Checks(is_checked, is_checked, torch.full_like(TRUTH, -1))
     assert torch.equal(learnt(TRUTH, checks).classifier.weight, learnt(TRUTH, None).classifier.weight)
     mostly_one = torch.where(torch.arange(len(TRUTH)) < 590, 0, TRUTH)
-    assert regression.instructive(checks, mostly_one) is checks
+    assert instructive(checks, mostly_one) is checks
+
+
+def test_checking_the_folder_of_one_class_does_no_harm():
+    features, truth = clusters((500, 500), apart=0.3)
+    given = torch.where(torch.arange(1000) % 5 == 0, 1 - truth, truth)
+    is_checked = (given == 0) & ((given == 0).cumsum(0) % 5 == 0)
+    checks, labels = Checks(is_checked, is_checked, torch.full_like(truth, -1)), truth.where(is_checked, given)
+    with torch.no_grad():
+        models = [learn(features, labels, 2, None, Options(), checks=told) for told in (None, checks)]
+    without, with_checks = ((model.classifier(features).argmax(1) == truth).float().mean() for model in models)
+    assert with_checks > without - 0.015
 
 
 def test_the_posterior_is_the_same_in_parts(monkeypatch):

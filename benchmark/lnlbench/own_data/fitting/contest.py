@@ -12,7 +12,7 @@ from lnlbench.own_data.fitting.budget import SECONDS_TO_SAVE, Budget, OutOfTime
 from lnlbench.own_data.fitting.candidates import Candidate
 from lnlbench.own_data.fitting.folds import Folds
 from lnlbench.toolkit.folds import FOLDS
-from lnlbench.toolkit.noise_model.checking import FEWEST_CHECKS
+from lnlbench.toolkit.noise_model.picking import FEWEST_CHECKS
 
 FINAL_TRAINING = 1.2 * FOLDS / (FOLDS - 1)
 """In multiples of one fold's training, with a margin."""

@@ -5,7 +5,6 @@ sample and its former label, so it stays valid for samples that were checked bec
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -18,12 +17,8 @@ from lnlbench.toolkit.noise_model.clues import LEEWAYS, Hearsay
 from lnlbench.toolkit.noise_model.neighbours import scores_from_few
 from lnlbench.toolkit.targets import one_hot
 
-FEWEST_CHECKS, MOST_CHECKS = 20, 2000
-"""Fewer mislead as often as they help, and more add little. The others still correct their own samples."""
-LEAST_KEPT = 0.1
-"""If a smaller share of the checks confirms its label, they are a list of corrections."""
-TOO_UNLIKELY = 1e-3
-"""For a sample that was drawn by lot."""
+MOST_CHECKS = 2000
+"""More add little."""
 FREEDOMS = 0.0, 0.7, 2.0
 """Deviations of the weights that each class has of its own. One regression is fitted with each."""
 ANCHORS, ANCHORS_PER_SUSPECT, ANCHORS_PER_GUESS = 200, 0.3, 0.15
@@ -33,22 +28,6 @@ STEPS, TOLERANCE = 60, 1e-5
 
 Weights = tuple[Tensor, Tensor]
 """Those that all classes share, and their own."""
-
-
-def instructive(checks: Checks | None, labels: Tensor) -> Checks | None:
-    """As far as they say anything of other samples. Who marks only what they correct does not show that labels fail."""
-    if checks is None or checks.is_checked.sum() < FEWEST_CHECKS:
-        return None
-    if (checks.before == labels).sum() < LEAST_KEPT * (checks.before != UNKNOWN).sum():
-        return replace(Checks.none_among(labels), is_checked=checks.is_checked)
-    return None if _are_of_a_chosen_class(checks, labels) else checks
-
-
-def _are_of_a_chosen_class(checks: Checks, labels: Tensor) -> bool:
-    """Taken for a random sample, the checks of one class would teach that all samples are of that class."""
-    is_of_class = labels == labels[checks.index[0]]
-    chance = is_of_class.float().mean() ** checks.is_random.sum()
-    return bool(is_of_class[checks.is_checked].all() and chance < TOO_UNLIKELY)
 
 
 def posterior_after(checks: Checks, labels: Tensor, features: Tensor, hearsay: Hearsay) -> Tensor:

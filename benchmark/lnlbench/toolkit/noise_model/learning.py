@@ -18,11 +18,12 @@ from lnlbench.core.contracts.checks import UNKNOWN, Checks
 from lnlbench.core.contracts.votes import Votes
 from lnlbench.toolkit.folds import judging_folds
 from lnlbench.toolkit.noise_model.beliefs import LEAST_GAIN, Beliefs, if_noisy, if_right, log_shares_of
-from lnlbench.toolkit.noise_model.checking import instructive, posterior_after
+from lnlbench.toolkit.noise_model.checking import posterior_after
 from lnlbench.toolkit.noise_model.classifier import Classifier
 from lnlbench.toolkit.noise_model.clues import Hearsay
 from lnlbench.toolkit.noise_model.explanation import RATE_WITHOUT_NOISE, Explanation, explain
 from lnlbench.toolkit.noise_model.panel import Panel
+from lnlbench.toolkit.noise_model.picking import as_drawn, instructive
 from lnlbench.toolkit.noise_model.rounds import Round
 from lnlbench.toolkit.noise_model.routes import TINY, even_routes, likeliest_routes
 from lnlbench.toolkit.noise_model.voters import Consensus, consensus_of
@@ -107,7 +108,8 @@ def learn(
     weights = first.balanced_weights(trusting).lerp(last.balanced_weights(beliefs), sureness)
     if checks:
         hearsay = Hearsay(beliefs, options.sharpness, trusting.logits, shares)
-        beliefs, weights = _learn_settled(panel, posterior_after(checks, newest, features, hearsay), beliefs, weights)
+        settled = posterior_after(as_drawn(checks, trusting.logits), newest, features, hearsay)
+        beliefs, weights = _learn_settled(panel, settled, beliefs, weights)
         beliefs = beliefs._replace(labels=newest)
     panel.classifier.weight = weights.mean(0)
     return Learnt(panel.classifier, log_shares_of(beliefs.logits), beliefs, fold, weights)
