@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 QUICK := config contracts methods pinned registry results toolkit views
 PAGES := docs $(wildcard *.md perf/*.md studies/*.md) studies/ground/scores.csv CITATION.cff LICENSE
+SELDOM_IMPORTED := /(tests|transformers/models|torch/_inductor/(codegen|fx_passes|kernel)|mypyc?)/
 
 .PHONY: demo test lint pytest quick docs install
 
@@ -40,8 +41,8 @@ $(BIN)/pip:
 	$(BIN)/pip install -e .
 	touch $@
 
-# pip would compile on one core, and the libraries' own tests too. A few of their files are for other Pythons.
+# pip would compile on one core, and what is hardly ever imported too. A few files are for other Pythons.
 .venv/dev-installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --no-compile -e '.[dev]'
-	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib registry benchmark plugins || true
+	$(BIN)/python -m compileall -qq -j 0 -x '$(SELDOM_IMPORTED)' .venv/lib registry benchmark plugins || true
 	touch $@ .venv/installed
