@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -53,10 +54,10 @@ def local_imports(path: Path) -> dict[str, Path]:
         package = ".".join(importer.parent.relative_to(root).parts)
         for module in _imported_modules(importer.read_bytes(), package) - seen:
             seen.add(module)
-            stem = module.replace(".", "/")
-            if file := next(filter(Path.is_file, (root / f"{stem}.py", root / stem / "__init__.py")), None):
-                found[module] = file
-                pending.append(file)
+            stem = f"{root}/{module.replace('.', '/')}"  # most are libraries, and a Path for each is slow
+            if file := next(filter(os.path.isfile, (f"{stem}.py", f"{stem}/__init__.py")), None):
+                found[module] = Path(file)
+                pending.append(found[module])
     return dict(sorted(found.items()))
 
 

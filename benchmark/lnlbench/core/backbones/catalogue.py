@@ -1,5 +1,6 @@
 """Checking and building a backbone by its name."""
 
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import timm
@@ -19,6 +20,7 @@ def _timm_name(name: str) -> str:
     return architecture.replace("-", "_") + dot + tag
 
 
+@cache  # timm goes through all its models, which takes longer than the rest of resolving a run
 def has_weights(name: str) -> bool:
     return bool(timm.list_pretrained(_timm_name(name)))
 
