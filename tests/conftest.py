@@ -18,6 +18,8 @@ _cache = tempfile.TemporaryDirectory(prefix="lnlbench-tests-")
 os.environ["LNLBENCH_CACHE_DIR"] = _cache.name
 os.environ["HF_HUB_CACHE"] = f"{_cache.name}/hub"
 
+gc.set_threshold(50_000)  # or collecting takes a fifth of the time that importing does
+
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

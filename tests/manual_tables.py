@@ -6,20 +6,29 @@ A table stands between `<!-- table: ARGUMENTS -->` and `<!-- /table -->`, each o
 
 import re
 import shlex
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 from typer.testing import CliRunner
 
 from lnlbench.cli.app import app
+from lnlbench.core.results.collect import collect
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted(page for pattern in ("*.md", "docs/**/*.md", "studies/*.md", "perf/*.md") for page in ROOT.glob(pattern))
 MARKED = re.compile(r"^(<!-- table: ([^\n]*) -->)\n(?:(?!<!-- table:).)*?^<!-- /table -->$", re.MULTILINE | re.DOTALL)
 
 
+@cache
+def read_once(runs):
+    return collect([runs])
+
+
 def table(arguments, runs):
     words = ["leaderboard", str(runs), *shlex.split(arguments), "--format", "markdown", "--bare"]
-    result = CliRunner().invoke(app, words, catch_exceptions=False)
+    with patch("lnlbench.core.results.collect.collect", return_value=read_once(runs)):
+        result = CliRunner().invoke(app, words, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

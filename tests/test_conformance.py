@@ -7,6 +7,7 @@ from lnlbench.core.config.words import parse_words
 from lnlbench.testing import check_plugin
 from lnlbench_plugins.datasets.digits import Digits
 from lnlbench_plugins.datasets.photo_patches import PhotoPatches
+from tests.standing_pair import StandingPair
 
 # Settings that lead into code which the defaults do not reach in a toy run.
 VARIANTS = [("csa", "method.threshold=0"), ("cores2", "method.consistency=true"), ("sop", "method.plus=true")]
@@ -23,11 +24,18 @@ def for_each(group):
     return pytest.mark.parametrize("plugin", plugins, ids=lambda plugin: plugin.name)
 
 
+@pytest.fixture(scope="module")
+def standing_pair(tmp_path_factory):
+    yield (pair := StandingPair(tmp_path_factory))
+    pair.stop()
+
+
 @pytest.mark.parametrize("words", [(plugin.address,) for plugin in built_in("methods")] + VARIANTS, ids=" ".join)
-def test_method(words):
+def test_method(words, standing_pair, monkeypatch):
     """Among the checks: a run resumed from disk after every epoch ends exactly as an unbroken one, and two
-    processes end with the weights of one."""
-    verdicts = check_plugin(words[0], parse_words(words[1:]), skip=["search"])
+    processes end with the weights of one. The resumed run is a second one with the same seed, so it covers that."""
+    monkeypatch.setattr("lnlbench.testing.method_checks.on_two_processes", standing_pair.outcomes)
+    verdicts = check_plugin(words[0], parse_words(words[1:]), skip=["search", "same-seed"])
     excused = {"hidden-truth"} if words[0] == "true-labels" else set()
     assert [str(verdict) for verdict in verdicts if verdict.status != "passed" and verdict.check not in excused] == []
 

@@ -69,7 +69,8 @@ def test_the_audit_by_features_finds_the_wrong_labels(device, tmp_path):
     assert {row["path"] for row in issues(tmp_path / "audit")[:4]} == set(WRONG)
 
 
-def test_a_model_is_fitted_and_evaluated(device):
+def test_a_model_is_fitted_and_evaluated(device, monkeypatch):
+    monkeypatch.setattr("lnlbench.own_data.fitting.folds.ENOUGH_HELD_OUT", 1)  # further folds do the same again
     (features, labels, _), (new, _, truth) = blobs(50, wrong=0.2), blobs(10, seed=1)
     np.savez("noisy.npz", features=features, label=labels)
     np.savez("checked.npz", features=new, label=truth)

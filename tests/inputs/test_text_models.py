@@ -19,7 +19,6 @@ from lnlbench.toolkit.tables import read_table
 from tests.browser import opened
 from tests.inputs.sentences import FILLERS, FORMULA, MARKUP, TOPICS, tickets, write_csv
 
-pytestmark = pytest.mark.xdist_group("texts")
 TEXTS, LABELS = tickets()
 NEW, NEW_LABELS = tickets(20, seed=1)
 LIMIT = 12

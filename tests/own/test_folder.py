@@ -147,7 +147,7 @@ def test_a_pool_needs_no_classes():
 @pytest.mark.parametrize("method", ["inlc", "dmm"])
 def test_two_classes_are_learnt(method):
     pets("photos", 40)
-    run = lnlbench.run(*PHOTOS.split(), "protocol=digits", "train.epochs=6", "train.batch_size=16", method=method)
+    run = lnlbench.run(PHOTOS, "protocol=digits backbone=tiny-resnet train.epochs=6 train.batch_size=16", method=method)
     assert run.result["metrics"]["accuracy_last"] > 80
     assert run.result["metrics"]["noise_auroc"] is None
 

@@ -172,7 +172,7 @@ def test_a_class_in_memory_cannot_leave_its_process():
         "Q = {}\ndef helper(): return [Q for _ in 'a']\nclass Mine(Method):\n def loss(self, batch): return helper()",
         "import torch\nW = torch.tensor([{}])\nclass Mine(Method):\n def loss(self, batch): return W",
         "def make(q):\n class Mine(Method):\n  def loss(self, batch): return q\n return Mine\nMine = make({})",
-        "class Base(Method):\n @classmethod\n def needs(cls, settings): return {}\nclass Mine(Base): pass",
+        "class Base(Method):\n @classmethod\n def scale(cls, settings): return {}\nclass Mine(Base): pass",
     ],
 )
 def test_the_digest_of_a_class_in_memory_covers_all_that_it_uses(cell):

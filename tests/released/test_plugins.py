@@ -6,8 +6,6 @@ from lnlbench.testing import check_plugin
 from tests.released.stored import assert_is_taken_up, stored
 from tests.scaffold.installing import pip_installed
 
-pytestmark = pytest.mark.xdist_group("released-plugins")
-
 
 @pytest.fixture(scope="module", autouse=True)
 def installed(unpacked, tmp_path_factory):

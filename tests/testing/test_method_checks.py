@@ -244,7 +244,7 @@ FAULTS = [
     ("few-checks", NeedsACheckedSample, "not finite"),
     ("frozen-backbone", WatchesTheStem, "doesn't require gradient"),
     ("vectors", ReadsFeatureMaps, "vectors have none"),
-    ("second-device", MakesATensorOnTheHost, "shape [16] that is on the host"),
+    ("second-device", MakesATensorOnTheHost, "shape [24] that is on the host"),
     ("float64", AssumesFloat32, "RuntimeError"),
 ]
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+from functools import cache
 
 import numpy as np
 import torch
@@ -18,6 +19,18 @@ def _png(pixels):
     return file.getvalue()
 
 
+@cache
+def _splits(has_sealed_test):
+    variant = toy_variant((40, 40, 40), wrong_rate=0)
+    features = Features({"image": Image(), "label": ClassLabel(num_classes=3)})
+
+    def split(rows, is_sealed=False):
+        images = [{"bytes": b"sealed" if is_sealed else _png(pixels), "path": None} for pixels in rows.images]
+        return Dataset.from_dict({"image": images, "label": np.asarray(rows.label)}, features)
+
+    return {"train": split(variant.train), "test": split(variant.tests["test"], has_sealed_test)}
+
+
 class Toy(DatasetSource):
     """With SEALED in the environment, its test split holds no images, and opening one fails."""
 
@@ -25,14 +38,7 @@ class Toy(DatasetSource):
     image_size = 8
 
     def load(self):
-        variant = toy_variant((40, 40, 40), wrong_rate=0)
-        features = Features({"image": Image(), "label": ClassLabel(num_classes=3)})
-
-        def split(rows, is_sealed=False):
-            images = [{"bytes": b"sealed" if is_sealed else _png(pixels), "path": None} for pixels in rows.images]
-            return Dataset.from_dict({"image": images, "label": np.asarray(rows.label)}, features)
-
-        return DatasetDict(train=split(variant.train), test=split(variant.tests["test"], "SEALED" in os.environ))
+        return DatasetDict(_splits("SEALED" in os.environ))
 
 
 class Dial(Method):

@@ -24,7 +24,9 @@ from lnlbench.testing.trial import IN_FLOAT64, Trial, difference, learned, new_t
 
 METHOD_CHECKS = Checklist()
 check = METHOD_CHECKS.add
-ON_DEVICE = {"train.device": "auto", "train.precision": "fp32", "train.compile": False}
+TWO_STEPS = {"train.batch_size": 24, "train.min_steps": 1}
+"""In an epoch. On the simulated device a step is slow whatever its size."""
+ON_DEVICE = {"train.device": "auto", "train.precision": "fp32", "train.compile": False} | TWO_STEPS
 EPOCHS_TO_LEARN = 6, 24
 """A method that is only slow gets a second, longer run."""
 LARGE_STEPS = {"train.batch_size": 128, "train.min_steps": 1, "train.lr": 0.01}
@@ -75,14 +77,19 @@ def _is_oracle(trial: Trial) -> bool:
     return trial.experiment.needs.true_labels
 
 
+def _effect_of(trial: Trial, changed: Variant) -> str | None:
+    """One run changes all that is hidden. Only if that has an effect does another tell whether this change has."""
+    expected, (*_, scrambled) = learned(trial.reference), trial.scrambled
+    return difference(expected, learned(scrambled)) and difference(expected, learned(trial.run(changed)))
+
+
 @check("hidden-truth", "same-seed", "trains")
 def ignores_the_truth(trial: Trial) -> None:
     """Learn from `self.data` alone. An oracle returns `Needs(true_labels=True)` from `needs` and reads
     `self.true_labels`, which marks its row."""
     if _is_oracle(trial):
         raise NotApplicable("The method declares that it uses the true labels.")
-    *_, outcome = trial.scrambled
-    if found := difference(learned(trial.reference), learned(outcome)):
+    if found := _effect_of(trial, trial.with_other_truth()):
         raise Fault(f"With the hidden true labels scrambled, {found}.")
 
 
@@ -90,8 +97,7 @@ def ignores_the_truth(trial: Trial) -> None:
 def ignores_the_test_set(trial: Trial) -> None:
     """`predict` meets the test images, so it must change nothing: no attribute, and no running statistics as a
     forward pass in mode 'train' does."""
-    variant = awkward.with_other_test_set(usual_variant(trial.experiment))
-    if found := difference(learned(trial.reference), learned(trial.run(variant))):
+    if found := _effect_of(trial, awkward.with_other_test_set(usual_variant(trial.experiment))):
         raise Fault(f"With another test set, {found}.")
 
 

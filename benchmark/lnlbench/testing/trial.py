@@ -17,7 +17,7 @@ from lnlbench.core.engine import state
 from lnlbench.core.engine.handout import grant
 from lnlbench.core.engine.snapshot import Snapshot, write_snapshot
 from lnlbench.core.engine.trainer import Trainer
-from lnlbench.testing.awkward import with_other_truth
+from lnlbench.testing.awkward import with_other_test_set, with_other_truth
 from lnlbench.testing.toy import TOY_WORDS, toy_checks, toy_variant, toy_votes
 
 Outcome = dict[str, np.ndarray]
@@ -63,13 +63,17 @@ class Trial:
     def reference_in_float64(self) -> Outcome:
         return self.run(words=IN_FLOAT64)
 
-    @cached_property
-    def scrambled(self) -> tuple[Variant, Trainer, Outcome]:
-        """A run with other true labels, but for what a method may declare: noise rate, clean validation and checks."""
+    def with_other_truth(self) -> Variant:
+        """Other true labels, but for what a method may declare: noise rate, clean validation and checks."""
         variant = usual_variant(self.experiment)
         grants = grant(self.experiment, variant)
         hidden = grants.train if "clean_validation" in grants.privileged else variant.train
-        variant = with_other_truth(variant, len(hidden))
+        return with_other_truth(variant, len(hidden))
+
+    @cached_property
+    def scrambled(self) -> tuple[Variant, Trainer, Outcome]:
+        """A run with other true labels and another test set."""
+        variant = with_other_test_set(self.with_other_truth())
         with new_trainer(self.experiment, variant) as trainer:
             return variant, trainer, finish(trainer)
 
