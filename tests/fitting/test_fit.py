@@ -28,7 +28,7 @@ def messy():
 def test_from_a_messy_folder_to_a_folder_that_serves_as_a_run():
     messy()
     printed = command("fit", *WORDS).stdout
-    assert "set aside  2 of 62: 1 blank, 1 spare copy" in printed and "understate" in printed
+    assert "set aside  2 of 62: 1 blank, 1 spare copy" in printed and "a faultless model would score" in printed
     aside = pd.read_csv("model/set-aside.csv")
     assert aside.path[0] == "blue/black.png" and aside.path[1] in ("red/5.png", "red/copy.png")
     samples = pd.read_parquet("model/samples.parquet").set_index("path")
@@ -58,7 +58,7 @@ def test_candidates_are_scored_on_labels_that_nothing_has_corrected_or_seen(monk
     for candidate in report["candidates"]:
         assert candidate["accuracy"]["value"] == pytest.approx(100 * (Y == TRUTH).mean(), abs=4)
     assert report["ceiling"]["accuracy"] == pytest.approx(100 * (Y == TRUTH).mean(), abs=4)
-    assert "understate" in str(fitted)
+    assert "a faultless model would score" in str(fitted)
 
 
 def test_a_fold_is_judged_once_for_its_noise_rate_and_its_corrections(monkeypatch):
@@ -78,7 +78,7 @@ def test_with_time_it_also_fine_tunes_and_that_can_win(monkeypatch):
     tiny = dict(word.split("=") for word in PIXELS.split())
     monkeypatch.setattr(candidates, "FINE_TUNING", candidates.FINE_TUNING | tiny)
     assert len(lnlbench.fit(*WORDS[:3], progress=False).report["candidates"]) == 3
-    monkeypatch.setattr(procedure.Contest, "winner", lambda self, _: self.trials[-1])
+    monkeypatch.setattr(procedure.Contest, "winner", lambda self, *_: self.trials[-1])
     report = lnlbench.fit(*WORDS[:3], time="1h", force=True, progress=False).report
     assert report["winner"]["name"].startswith("fine-tuning") and not Path("model/encoder.safetensors").exists()
     assert lnlbench.load_model("model").preprocessing.size == 8
