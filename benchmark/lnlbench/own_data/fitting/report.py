@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lnlbench.core.config.words import as_word
 from lnlbench.core.contracts.split import Split
@@ -37,7 +38,7 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
     drawn, held_out, group = contest.folds.labels, contest.folds.labels[rows], contest.folds.group[rows]
     outliers = found.given_label[~is_kept][reasons == OUTLIER]
     outliers = outliers[: round(len(outliers) * len(rows) / len(drawn))]
-    likeliest = np.where(found.is_label_issue, found.suggested_label, found.given_label)[is_kept]
+    chance_right = found.label_quality[is_kept].astype(float)
     relabelled = int((found.applied.label != found.given_label)[is_kept].sum())
     all_labels, all_groups = np.r_[held_out, outliers], np.r_[group, -1 - np.arange(len(outliers))]
     is_spot_check = contest.folds.is_spot_check[rows]
@@ -72,10 +73,10 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
         "winner": scores(winner),
         "candidates": list(map(scores, contest.trials)),
         "untried": contest.untried,
-        # The audit's own labels stand for a faultless model.
+        # A faultless model agrees with the labels that are right.
         "ceiling": {
-            "accuracy": Figure.of(likeliest == drawn).value,
-            "balanced": Figure.balanced(likeliest == drawn, drawn).value,
+            "accuracy": 100 * chance_right.mean(),
+            "balanced": 100 * pd.Series(chance_right).groupby(drawn).mean().mean(),
         },
         "test": limits
         and {

@@ -44,7 +44,7 @@ def _agreement(report: dict[str, Any]) -> Iterator[Line]:
     plain, balanced = (_figure(report["winner"][name]) for name in ("accuracy", "balanced"))
     yield "score", f"agreement with your labels {plain}, and balanced over the classes {balanced}"
     yield "", f"The 95% intervals are from {report['held_out']:,} held-out labels. This is not the model's accuracy."
-    if (ceiling := report["ceiling"])["accuracy"] < 100:
+    if (ceiling := report["ceiling"])["accuracy"] < 99.5:
         yield "", f"About {report['noise_rate']:.1%} of the labels look wrong. If so,"
         yield "", "a faultless model would score about {accuracy:.0f}%, and balanced {balanced:.0f}%.".format(**ceiling)
     if report.get("checked"):
