@@ -116,8 +116,8 @@ def inspect(features: np.ndarray | None, train: Split, *others: Split) -> Inspec
         verdicts = _unjudged(labels)
     else:
         groups = np.unique(group, return_inverse=True)[1]
-        told = votes_of(*splits), Checks.joined([split.checks() for split in splits])
-        verdicts = judge(features, labels, numbers, picture, plainness.is_plain, groups, *told)
+        checks = Checks.joined([split.checks() for split in splits])
+        verdicts = judge(features, labels, numbers, picture, plainness.is_plain, groups, votes_of(*splits), checks)
     is_checked, case = np.concatenate([split.is_checked for split in splits]), picture * train.num_classes + labels
     is_right = np.isin(case, case[is_checked])  # a check speaks for the copies with the same label too
     is_placeholder, is_sure = (mask & ~is_right for mask in plainness.placeholders(picture, labels, verdicts))

@@ -70,14 +70,14 @@ def judge(
     """
     split = np.full(len(given), TRAINING) if split is None else split
     picture = np.arange(len(given)) if picture is None else picture
-    present = np.union1d(given, votes.label[votes.is_cast].numpy() if votes else given)
     checks = checks or Checks.none_among(torch.tensor(given))
-    present = np.union1d(present, checks.before[checks.before != UNKNOWN].numpy())
+    named = np.union1d(given, checks.before[checks.before != UNKNOWN].numpy())
+    present = np.union1d(named, votes.label[votes.is_cast].numpy()) if votes else named
     numbers = np.searchsorted(present, given)
     # A case is a picture under one label in one split.
     keys = (picture * len(present) + numbers) * (split.max() + 1) + split
     _, rows, case = np.unique(keys, return_index=True, return_inverse=True)
-    rows[case[checks.index.numpy()]] = checks.index.numpy()
+    rows[case[checks.index.numpy()]] = checks.index.numpy()  # a checked copy stands for its case
     cast = _among(present, votes[torch.from_numpy(rows)]) if votes else None
     splits, groups = split[rows], (picture if group is None else group)[rows]
     is_heard = (splits == TRAINING) if is_doubtful is None else (splits == TRAINING) & ~is_doubtful[rows]
@@ -86,8 +86,15 @@ def judge(
 
     heard = slice(None) if is_heard.all() else testifies
     checks = replace(checks, before=_places(present, checks.before))[torch.from_numpy(rows)]
-    told = _if_any(cast, heard), checks[heard]
-    learnt = learn(vectors[heard], labels[heard], len(present), groups[is_heard], Options(), None, *told)
+    learnt = learn(
+        vectors[heard],
+        labels[heard],
+        len(present),
+        groups[is_heard],
+        Options(),
+        votes=_if_any(cast, heard),
+        checks=checks[heard],
+    )
     logits = _balanced_logits(learnt, vectors, groups, is_heard)
     posterior, suggested = torch.empty_like(logits), torch.empty_like(labels)
     for number in np.unique(splits):
