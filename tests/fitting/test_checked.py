@@ -21,7 +21,6 @@ def test_random_checks_give_the_true_accuracy_and_a_model_without_the_error(tmp_
     low, high = fit.report["winner"]["true_accuracy"]["interval"]
     assert accuracy > 90 and low <= accuracy <= high and fit.report["winner"]["accuracy"]["value"] < 60
     assert "on 60 labels checked at random" in str(fit) and "agreement" not in str(fit)
-    assert "warning" not in str(fit)
 
 
 def test_suspects_give_no_accuracy(tmp_path):
@@ -33,6 +32,8 @@ def test_suspects_give_no_accuracy(tmp_path):
 def test_a_list_of_corrections_is_no_random_sample(tmp_path):
     fit, _ = fitted(tmp_path, 20, label_before=(TRUTH[:ROWS].numpy() + 1) % 3, method="linear")
     assert "do not look drawn by lot: nearly all of them changed their label" in str(fit)
+    assert "agreement with your labels" in str(fit) and "checked at random" not in str(fit)
+    assert [entry["true_accuracy"] for entry in (fit.report["winner"], *fit.report["candidates"])] == [None] * 3
 
 
 @pytest.mark.parametrize("classes", [2, 200])

@@ -41,7 +41,8 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
     chance_right = found.label_quality[is_kept].astype(float)
     relabelled = int((found.applied.label != found.given_label)[is_kept].sum())
     all_labels, all_groups = np.r_[held_out, outliers], np.r_[group, -1 - np.arange(len(outliers))]
-    is_spot_check = contest.folds.is_spot_check[rows]
+    sign = sign_of_picking(contest.folds.is_spot_check[rows], contest.folds.is_corrected[rows], winner.predicted)
+    is_spot_check = contest.folds.is_spot_check[rows] & (sign is None)
 
     def scores(trial: Trial) -> dict[str, Any]:
         """An outlier may be a hard sample of its class. So at an interval's lower end, each counts as a mistake."""
@@ -69,7 +70,7 @@ def report_of(found: Inspection, contest: Contest, winner: Trial, result: dict[s
         "held_out_groups": len(np.unique(group)),
         "checked": int(found.is_checked.sum()),
         "spot_checks": int(is_spot_check.sum()),
-        "sign_of_picking": sign_of_picking(is_spot_check, contest.folds.is_corrected[rows], winner.predicted),
+        "sign_of_picking": sign,
         "winner": scores(winner),
         "candidates": list(map(scores, contest.trials)),
         "untried": contest.untried,

@@ -33,9 +33,6 @@ def _accuracy(report: dict[str, Any]) -> Iterator[Line]:
     winner, checks = report["winner"], counted(report["spot_checks"], "label")
     yield "accuracy", f"{_figure(winner['true_accuracy'])}, with a 95% interval, on {checks} checked at random."
     yield "", "Each was predicted by a model that had not learnt from it. More checks narrow the interval."
-    if sign := report.get("sign_of_picking"):
-        yield "warning", f"Those labels do not look drawn by lot: {sign}."
-        yield "", "If they were picked, this is not the accuracy. Write suspect in their column checked_as."
     agreement = f"The model agrees with {winner['accuracy']['value']:.1f}% of your labels."
     yield "labels", f"About {report['noise_rate']:.1%} look wrong. {agreement}"
 
@@ -47,7 +44,9 @@ def _agreement(report: dict[str, Any]) -> Iterator[Line]:
     if (ceiling := report["ceiling"])["accuracy"] < 99.5:
         yield "", f"About {report['noise_rate']:.1%} of the labels look wrong. If so,"
         yield "", "a faultless model would score about {accuracy:.0f}%, and balanced {balanced:.0f}%.".format(**ceiling)
-    if report.get("checked"):
+    if sign := report.get("sign_of_picking"):
+        yield "", f"The checked labels are no fair sample, since they do not look drawn by lot: {sign}."
+    elif report.get("checked"):
         yield "", "No held-out label was checked at random, and suspects are no fair sample."
     yield "", "To get the accuracy, do the spot check in `lnlbench audit`'s gallery, and run the command that it shows."
 
