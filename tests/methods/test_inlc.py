@@ -125,9 +125,18 @@ def test_a_rare_label_is_clean_where_a_common_one_with_the_same_probability_is_n
     assert (groups.clean.tolist(), groups.noisy.tolist()) == ([False, True], [True, False])
 
 
-def test_inlc_plus_trains_alike_and_predicts_with_the_debiased_logits():
+def test_inlc_plus_trains_alike_and_predicts_with_shifted_logits():
     inlc, plus, images = train("inlc").method, train("inlc-plus").method, torch.rand(2, 3, 8, 8)
-    assert torch.equal(plus.predict(images), inlc.debiased(inlc.predict(images)))
+    assert torch.equal(plus.predict(images), inlc.predict(images) - plus.shift * inlc.log_prior)
+    assert train("inlc-plus", prior_shift=1.5).method.shift == 1.5
+
+
+@pytest.mark.parametrize("lean", [1, 0.5, 0, -0.5])
+def test_inlc_plus_subtracts_as_much_of_the_prior_as_the_network_still_leans_to(lean, monkeypatch):
+    plus = method("inlc-plus", toy_variant([40, 8], wrong_rate=0))
+    logits = 0.01 * one_hot(plus.data.labels, 2) + lean * plus.log_prior
+    monkeypatch.setattr(plus.net, "logits", lambda _: logits)
+    assert plus.fairest_shift() == lean
 
 
 def test_a_model_of_revision_1_keeps_its_tested_network_and_its_shift():
