@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import torch
 from pydantic import Field
 from torch import Tensor
 
