@@ -1,7 +1,8 @@
 """The manual's tables of results. `python -m tests.manual_tables` rewrites them from leaderboard/.
 
 A table stands between `<!-- table: ARGUMENTS -->` and `<!-- /table -->`, each on a line of its own. It is what
-`lnlbench leaderboard leaderboard ARGUMENTS --format markdown --bare` prints.
+`lnlbench leaderboard leaderboard ARGUMENTS --format markdown --bare` prints. In place of arguments, `headline` and
+`baselines` name the tables of studies/paper_column.py.
 """
 
 import re
@@ -14,6 +15,7 @@ from typer.testing import CliRunner
 
 from lnlbench.cli.app import app
 from lnlbench.core.results.collect import collect
+from studies import paper_column
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted(page for pattern in ("*.md", "docs/**/*.md", "studies/*.md", "perf/*.md") for page in ROOT.glob(pattern))
@@ -26,6 +28,8 @@ def read_once(runs):
 
 
 def table(arguments, runs):
+    if arguments in ("headline", "baselines"):
+        return getattr(paper_column, arguments)(list(read_once(runs).reports.values()))
     words = ["leaderboard", str(runs), *shlex.split(arguments), "--format", "markdown", "--bare"]
     with patch("lnlbench.core.results.collect.collect", return_value=read_once(runs)):
         result = CliRunner().invoke(app, words, catch_exceptions=False)

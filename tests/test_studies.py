@@ -5,6 +5,8 @@ import torch
 
 from lnlbench.bench.sweep.plan import plan
 from lnlbench.testing.toy import toy_trainer
+from studies import paper_column
+from tests.results.records import origin, report
 
 STUDIES = Path(__file__).parents[1] / "studies"
 
@@ -40,3 +42,17 @@ def test_each_other_reading_of_inlc_changes_its_predictions():
     assert torch.equal(logits(variants), usual)
     others = {"prior": "plain", "judged": "plain", "threshold": "jo-src", "smoothing": "all", "tested": "teacher"}
     assert not any(torch.equal(logits(variants, **{name: value}), usual) for name, value in others.items())
+
+
+def test_the_papers_column_has_each_methods_own_figure():
+    figures = paper_column.published("cifar10-lt")
+    assert (len(figures), figures["inlc"], figures["erm"]) == (15, 62.98, 42.87)
+    assert paper_column.published("cifar100-lt")["inlc"] == 33.09
+
+
+def test_beside_the_paper_a_seed_counts_once_and_only_with_todays_method_at_its_defaults():
+    newer = origin(engine=2)
+    runs = [report("erm", 40), report("erm", 50, origin=newer), report("erm", 60, seed=1), report("inlc", 70)]
+    runs.append(report("gce", 80, variant={"q": 0.5}))
+    found = paper_column.measured(runs, "digits", "digits")
+    assert found.to_dict("index") == {"erm": {"accuracy": 55, "seeds": 2, "oldest": 1}}
