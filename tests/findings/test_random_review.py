@@ -150,10 +150,12 @@ class Model:
 
     def table(self):
         sample, table = self.sample(), {}
+        knew_spot_check = any(file.came_as == "random" for file in self.files.values())
         for path, file in self.files.items():
+            unaided = file.given if knew_spot_check and file.label not in (None, file.given) else ""
             way = "" if not file.before else "random" if path in sample else file.came_as or "suspect"
             if not file.is_out:
-                table[path] = file.label or file.given, str(bool(way)), way, file.before or ""
+                table[path] = file.label or file.given, str(bool(way)), way, file.before or unaided
         return table
 
 

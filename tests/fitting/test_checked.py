@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import lnlbench
 from lnlbench.core.errors import LnlbenchError
+from lnlbench.core.runs.in_memory import train_in_memory
 from lnlbench.own_data.fitting.lottery import sign_of_picking
 from tests.toolkit.test_checking import FEATURES, SWAPPED, TRUTH
 
@@ -54,3 +56,26 @@ def test_a_method_that_needs_checks_is_refused_before_the_encoding(tmp_path, mon
 def test_a_fold_that_holds_all_checks_is_named_as_the_cause(tmp_path):
     with pytest.raises(LnlbenchError, match="leaves no checked label to learn from"):
         fitted(tmp_path, 1, method="glc", train={"epochs": 1, "min_steps": 1})
+
+
+def test_what_an_audit_drew_from_the_spot_check_stays_out_of_the_models_that_it_scores(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    truth, given, is_checked = TRUTH[:ROWS].numpy(), SWAPPED[:ROWS].numpy(), np.arange(ROWS) < 60
+    data = FEATURES[:ROWS].numpy(), np.where(is_checked, truth, given)
+    lnlbench.audit(dataset=data, is_checked=is_checked, label_before=given, output="first", apply=True, progress=False)
+    corrected = {"dataset": data, "corrections": {"path": "first/corrected.csv"}, "progress": False}
+    lnlbench.audit(**corrected, output="second", apply=True)
+    table = pd.read_csv("second/corrected.csv").query("not is_checked")
+    is_changed = table.label != given[table["index"]]
+    assert is_changed.any() and table.label_before.notna().equals(is_changed)
+
+    seen = {}
+
+    def recording(experiment, variant, on_step):
+        if experiment.train.cleaning != "relabel":  # that candidate draws on the fold's own checks
+            seen.update(zip(variant.train.source_index.tolist(), variant.train.label.tolist(), strict=True))
+        return train_in_memory(experiment, variant, on_step)
+
+    monkeypatch.setattr("lnlbench.own_data.fitting.folds.train_in_memory", recording)
+    lnlbench.fit(**corrected | {"corrections": {"path": "second/corrected.csv"}}, output="model", method="posterior")
+    assert len(seen) > 250 and all(label == data[1][row] for row, label in seen.items())

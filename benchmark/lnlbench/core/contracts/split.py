@@ -59,7 +59,7 @@ class Split:
     The `label` of a checked row is the checked one. Its votes stay as they were cast.
     """
     label_before: np.ndarray | None = None
-    """What a checked row's label was before. -1 for other rows, and where that is not known."""
+    """What a row's label was before its check, or before an audit that knew the spot check changed it. Otherwise -1."""
 
     def __len__(self) -> int:
         return len(self.label)
@@ -75,6 +75,13 @@ class Split:
     @property
     def is_checked(self) -> np.ndarray:
         return np.zeros(len(self), bool) if self.check is None else np.isin(self.check, (AT_RANDOM, AS_SUSPECT))
+
+    @property
+    def unaided_label(self) -> np.ndarray:
+        """Without the changes that an audit drew from the spot check. They would give its answers away to a model."""
+        if self.label_before is None or not np.any(self.check == AT_RANDOM):
+            return self.label
+        return np.where(self.is_checked | (self.label_before == UNKNOWN), self.label, self.label_before)
 
     def checks(self, device: torch.device | None = None) -> Checks:
         is_random = self.is_checked & (self.check == AT_RANDOM)

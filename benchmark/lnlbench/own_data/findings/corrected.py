@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from lnlbench.core.contracts.checks import UNKNOWN
 from lnlbench.core.data.corrections import SAMPLE_KEY, sample_keys
 from lnlbench.core.readers.group_names import GROUP, written_groups
 from lnlbench.core.readers.roles import CHECK_ROLES, CHECKED_AS, LABEL_BEFORE, RANDOM, SUSPECT
@@ -34,10 +35,12 @@ class LabelTable:
     before: np.ndarray
     """None in a split that a table cannot hold. Paths are absolute, so the table works from wherever it is saved."""
     after: np.ndarray
+    unaided: np.ndarray
+    """The label before, for a row that ends up with another one and no check. -1 if the audit knew no spot check."""
 
     @property
     def last_cells(self) -> np.ndarray:
-        """By the label before the check. The last is for a row without one."""
+        """By the label before. The last is for a row without one."""
         return np.append(self.label_cells, "") + "\r\n"
 
     @classmethod
@@ -57,11 +60,13 @@ class LabelTable:
         before = sum(
             (_cells(cells.tolist()) + "," for cells in (names, *findings.cells.values())), np.array("", object)
         )
+        unaided = np.concatenate([split.unaided_label for split in findings.splits.values()])
         return cls(
             csv_text([heading, *findings.cells, "label", *further, *CHECK_ROLES], []),
             _cells(findings.variant.train.class_names),
             np.where(is_listed[found.split], before, np.array(None)),
             sum(("," + cells for cells in further.values()), np.full(len(names), "", object)),
+            np.where(RANDOM in findings.checks[CHECKED_AS], unaided, UNKNOWN),
         )
 
     def unreviewed(self, findings: Findings) -> str:
@@ -69,7 +74,9 @@ class LabelTable:
         applied, rows = findings.inspection.applied, findings.source_order
         rows = rows[(applied.is_kept & self.before.astype(bool))[rows]]
         ways = np.array([CHECK_CELLS[way] for way in findings.checks[CHECKED_AS][rows]], object)
-        checks = ways + self.last_cells[findings.checks[LABEL_BEFORE][rows]]
+        unaided = np.where(applied.label == self.unaided, UNKNOWN, self.unaided)
+        former = np.where(findings.inspection.is_checked, findings.checks[LABEL_BEFORE], unaided)
+        checks = ways + self.last_cells[former[rows]]
         lines = self.before[rows] + self.label_cells[applied.label[rows]] + self.after[rows] + checks
         return self.header + "".join(lines)
 

@@ -60,6 +60,7 @@ def _columns(findings: Findings, table: LabelTable) -> dict[str, list[Any]]:
         **(findings.voting.captions() if findings.voting else {}),
         "checkedAs": findings.checks[CHECKED_AS],
         "labelBefore": findings.checks[LABEL_BEFORE],
+        "unaided": table.unaided,
         "before": table.before,
         "after": table.after,
     }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ class Folds:
                 "checked label to learn from. Check more samples that are not related, or train without a score: "
                 "lnlbench run ..."
             )
-        variant = Variant("fold", "", split.take(rows), None, False, {})
+        variant = Variant("fold", "", replace(split, label=split.unaided_label).take(rows), None, False, {})
         if experiment.train.cleaning == "relabel" or estimates_rate(experiment):
             features = np.asarray(self._vectors.take(rows).images)
             if fold not in self._verdicts:

@@ -19,7 +19,8 @@ function downloadTable() {
   const sample = new Set(spotCheck().sample);
   const lineOf = (file) => {
     const way = !isChecked(file) ? "" : sample.has(file) ? RANDOM : file.checkedAs || SUSPECT;
-    const check = DATA.checkCells[way] + DATA.lastCells.at(way ? stateOf(file).before : -1);
+    const unaided = finalLabel(file) === file.unaided ? -1 : file.unaided;
+    const check = DATA.checkCells[way] + DATA.lastCells.at(way ? stateOf(file).before : unaided);
     return file.before + DATA.labelCells[finalLabel(file)] + file.after + check;
   };
   // A browser would rename a second corrected.csv, and the commands would go on reading the first.
