@@ -163,6 +163,7 @@ class _Judge:
             name=credit.name,
             citations=credit.cite,
             own=credit.is_own,
+            sealed=credit.sealed,
             plain=credit.plain,
             method=method["name"],
             method_settings={name: value for name, value in method.items() if name != "name"},

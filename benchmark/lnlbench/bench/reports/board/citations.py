@@ -27,7 +27,7 @@ class Credit(BaseModel):
     name: str = ""
     cite: list[str] = []
     sealed: bool = False
-    """Of a data set: lnlbench's own methods were not run on it until their defaults were fixed."""
+    """Of a data set, and of an own method: the method's defaults were fixed before the two met."""
     about: str = ""
     """Of a data set, corruption or protocol: a sentence for a stranger. `{rate:.0%}` stands for a setting."""
     traits: list[str] = []

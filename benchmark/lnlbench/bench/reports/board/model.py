@@ -59,6 +59,8 @@ class Entry:
     """Keys of BibTeX entries."""
     own: bool
     """Its method is one of lnlbench's own."""
+    sealed: bool
+    """That method was designed without the sealed data sets."""
     plain: bool
     """Its method is plain training."""
     method: str

@@ -94,7 +94,7 @@ class Advice:
     def _bias(self, row: Entry) -> str:
         if not row.own:
             return ""
-        sealed, lead = sum(task.sealed for task in self.tasks), f"{row.name} is lnlbench's own method"
+        sealed, lead = sum(task.sealed and row.sealed for task in self.tasks), f"{row.name} is lnlbench's own method"
         if sealed == len(self.tasks):
             return f"{lead}, but was designed without this data."
         if not sealed:
