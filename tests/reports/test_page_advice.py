@@ -80,6 +80,7 @@ def test_our_own_winner_is_named_as_ours_and_the_ceiling_is_never_advised(runs, 
 def test_an_own_method_that_has_seen_the_sealed_data_is_not_said_to_be_tested_by_it(tmp_path, show):
     page = show(write(tmp_path, [report("inlc-plus", 60, recipe="dataset=yoruba")]))
     expect(page.locator(ADVICE)).to_contain_text("was not kept from its design")
+    expect(page.locator("body")).to_contain_text("own methods, but for INLC+, were not run")
 
 
 def test_a_better_mean_than_that_of_the_best_rank_is_named(tmp_path, show):

@@ -123,7 +123,9 @@ class Notes:
         if any(row.runs.is_ceiling for row in self.rows):
             yield "A row that was given the true labels is a ceiling, and is not ranked."
         if any(task.sealed for task in self._tasks):
-            yield "Sealed: lnlbench's own methods were not run on this data until their defaults were fixed."
+            exposed = listing(sorted({row.name for row in self.rows if row.own and not row.sealed}))
+            but = exposed and f", but for {exposed},"
+            yield f"Sealed: lnlbench's own methods{but} were not run on this data until their defaults were fixed."
         if any(row.superseded for row in self.rows):
             yield "@r1, @engine-r1 and the like mark runs of an older revision. They are not ranked."
         quoted = (row.published.get(s.published_metric) for s in self._tasks for row in self._rows_of(s))
