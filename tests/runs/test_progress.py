@@ -47,3 +47,11 @@ def test_the_time_left_allows_for_a_dearer_stage_and_the_run_is_not_disturbed(un
         shown.finished_epoch({"epoch": 1, "seconds": 60, "stage": "cheap", "loss": {}, "accuracy": 50})
     assert f"  {9 + 10 * 4} min left" in capsys.readouterr().err
     assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_the_time_left_follows_the_runs_own_warmup(unbroken, capsys):
+    planned = resolve(parse_words([*TINY, "train.epochs=30"]) | {"method": "inlc"})
+    with progress.TerminalProgress() as shown:
+        shown.started(planned, unbroken.result | {"chosen": {"warmup": 0.1}}, Path("run"), 4, 30)
+        shown.finished_epoch({"epoch": 5, "seconds": 60, "stage": "main", "loss": {}, "accuracy": 50})
+    assert "  25 min left" in capsys.readouterr().err

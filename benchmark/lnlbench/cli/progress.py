@@ -15,6 +15,7 @@ from lnlbench.core.config.experiment import Experiment
 from lnlbench.core.contracts.tracks import PROBE
 from lnlbench.core.runs.observer import Observer
 from lnlbench.core.runs.pace import Pace
+from lnlbench.core.runs.rehearsal import with_warmup_as_chosen
 
 SECONDS_BEFORE_ESTIMATE = 15
 SECONDS_BETWEEN_PLAIN_LINES = 5
@@ -58,7 +59,7 @@ class TerminalProgress(Observer):
         self._may_warn = header["environment"]["device"] == "cpu"
         self._advice = _faster_ways(experiment)
         self._epoch_started = self._started = self._printed = time.monotonic()
-        self._pace = Pace(experiment, total)
+        self._pace = Pace(with_warmup_as_chosen(experiment, header["chosen"]), total)
         self._task = self._bar.add_task(f"epoch {done + 1}/{total}", total=total, completed=done, left="")
         self._bar.start()
 

@@ -28,7 +28,7 @@ from lnlbench.core.runs.estimates import estimates_of
 from lnlbench.core.runs.lock import holding
 from lnlbench.core.runs.memory import explaining_exhaustion
 from lnlbench.core.runs.observer import Observer
-from lnlbench.core.runs.record import header_of, trained_figures
+from lnlbench.core.runs.record import as_plain, header_of, trained_figures
 from lnlbench.core.runs.tracking import tracking
 from lnlbench.core.saving.model_file import description, write_model
 from lnlbench.toolkit.files import write_json
@@ -114,7 +114,8 @@ class _Run:
         if on_main(lambda: self._open(working, checkpoints)):
             checkpoints.resume(trainer)
         done = len(trainer.record.history)
-        observer.started(self.experiment, header, self.folder.path, done, trainer.total_epochs)
+        chosen = {"chosen": as_plain(trainer.handout.context.ledger.chosen)}
+        observer.started(self.experiment, header | chosen, self.folder.path, done, trainer.total_epochs)
         with tracking(trackers, header["config"], self.folder.path, self.output, done) as track:
             try:
                 for line in trainer.epochs(lambda: observer.stepped(trainer.method.now.steps)):

@@ -31,7 +31,7 @@ class Observer:
         """Before a run on the probe track starts: `done` of the `total` images of a split that had no features yet."""
 
     def started(self, experiment: Experiment, header: dict[str, Any], folder: Path, done: int, total: int) -> None:
-        """`header` is the result without metrics and cost; `done` of `total` epochs came from a checkpoint."""
+        """`header` is the result as far as it is known; `done` of `total` epochs came from a checkpoint."""
 
     def stepped(self, steps: int) -> None:
         """After each step of a pass that has so many."""

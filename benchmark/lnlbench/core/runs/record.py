@@ -44,12 +44,16 @@ def describe_data(variant: Variant) -> dict[str, Any]:
     return described
 
 
+def as_plain(chosen: dict[str, Any]) -> dict[str, Any]:
+    return {name: np.asarray(value).item() for name, value in chosen.items()}
+
+
 def trained_figures(trainer: Trainer, noise_metrics: dict[str, Any], chosen_before: dict[str, float]) -> Report:
     record = trainer.record
     seconds = sum(line["seconds"] for line in record.history)
     return {
         "metrics": trainer.accuracies() | noise_metrics,
-        "chosen": {name: np.asarray(value).item() for name, value in (record.chosen | chosen_before).items()},
+        "chosen": as_plain(record.chosen | chosen_before),
         "scored_epochs": len(record.final_scores),
         "cost": {
             "seconds": seconds,

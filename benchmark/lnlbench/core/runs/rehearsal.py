@@ -25,6 +25,14 @@ BACKWARD = 2
 """A backward pass costs about as much as so many forward passes."""
 
 
+def with_warmup_as_chosen(experiment: Experiment, chosen: dict[str, Any]) -> Experiment:
+    """A miniature has so few steps that its method would lengthen the warm-up."""
+    if "warmup" not in chosen:
+        return experiment
+    settings = experiment.method.settings.model_copy(update={"warmup": chosen["warmup"]})
+    return replace(experiment, method=replace(experiment.method, settings=settings))
+
+
 def epoch_costs(experiment: Experiment, epochs: int) -> np.ndarray | None:
     """For each of the run's `epochs`, in no unit. None if the method cannot be rehearsed."""
     if launched_processes() > 1:  # the others would not join in
